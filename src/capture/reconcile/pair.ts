@@ -1,0 +1,147 @@
+import { contrasts, cuesIn, disowned, says } from '../../language/cues.ts';
+import { entitiesIn, numbersIn } from '../../language/entities.ts';
+import { foldChinese } from '../../language/fold.ts';
+import { termsOf } from '../../language/terms.ts';
+import { type Features, flags, wordBag } from '../../learning/linear.ts';
+import { dot } from '../../models/vectors.ts';
+import type { Memory } from '../../records.ts';
+
+/** One of two statements that are being compared. */
+export interface Side extends Pick<Memory, 'content' | 'situation' | 'type'> {
+  session: string | null;
+  vectors: Float32Array[] | undefined;
+}
+
+export interface Surroundings {
+  /** From 0 for a word that every memory has to 1 for one that a single memory has. */
+  rarity(term: string): number;
+  /** How much nearer the two are than the next nearest pair. Negative if another is nearer. */
+  margin: number;
+}
+
+const WORDS = /[a-z\d][\w.'/-]*\w|[a-z\d]|[\u3400-\u9fff]/g;
+const QUANTITY = /\d[\d.,:]*\s?([a-z%]+|[\u3400-\u9fff])/gi;
+const wordsOf = (text: string): string[] => foldChinese(text).toLowerCase().match(WORDS) ?? [];
+const namesIn = (text: string): Set<string> =>
+  new Set(
+    [...entitiesIn(text), ...(text.match(/(?<=[a-z,] )[A-Z][\w-]+|(?<=[\u3400-\u9fff] ?)[A-Za-z][\w-]+/g) ?? [])].map(
+      (name) => name.toLowerCase(),
+    ),
+  );
+
+function weight(terms: Iterable<string>, rarity: Surroundings['rarity']): number {
+  let sum = 0;
+  for (const term of terms) sum += rarity(term);
+  return sum;
+}
+
+/** How near two statements are, by meaning where there are vectors, and by their rare words. */
+export function nearness(a: Side, b: Side, rarity: Surroundings['rarity']): number {
+  const [first, second] = [a, b].map((side) => new Set(termsOf(side.content))) as [Set<string>, Set<string>];
+  const words =
+    weight(first.intersection(second), rarity) / (Math.sqrt(weight(first, rarity) * weight(second, rarity)) || 1);
+  return a.vectors && b.vectors
+    ? (dot(a.vectors[0]!, b.vectors[0]!) + dot(a.vectors.at(-1)!, b.vectors.at(-1)!) + words) / 3
+    : words;
+}
+
+/** Whether the two say the same, word for word. */
+export const isVerbatim = (a: string, b: string): boolean =>
+  wordsOf(a).join(' ') === wordsOf(b).join(' ') && wordsOf(a).length > 0;
+
+/** Where two sentences of one frame differ: each stretch as `[earlier words, later words]`, and how much they share. */
+function differences(a: string[], b: string[]): { gaps: [string[], string[]][]; shared: number; atStart: boolean } {
+  const lengths = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
+  for (let i = a.length - 1; i >= 0; i--) {
+    for (let j = b.length - 1; j >= 0; j--)
+      lengths[i]![j] = a[i] === b[j] ? lengths[i + 1]![j + 1]! + 1 : Math.max(lengths[i + 1]![j]!, lengths[i]![j + 1]!);
+  }
+  const gaps: [string[], string[]][] = [[[], []]];
+  for (let [i, j] = [0, 0]; i < a.length || j < b.length; ) {
+    if (i < a.length && a[i] === b[j]) {
+      gaps.push([[], []]);
+      [i, j] = [i + 1, j + 1];
+    } else if (j >= b.length || (i < a.length && lengths[i + 1]![j]! >= lengths[i]![j + 1]!))
+      gaps.at(-1)![0].push(a[i++]!);
+    else gaps.at(-1)![1].push(b[j++]!);
+  }
+  const isSwap = ([gone, come]: [string[], string[]]): boolean => gone.length > 0 && come.length > 0;
+  const shared = lengths[0]![0]!;
+  return {
+    gaps: gaps.filter(isSwap),
+    shared: shared / (Math.max(a.length, b.length) || 1),
+    atStart: gaps.slice(0, Math.ceil(shared / 3)).some(isSwap),
+  };
+}
+
+/** Compares subjects and values: the same subject with another value is a change, another subject a look-alike. */
+export function pairFeatures(earlier: Side, later: Side, { rarity, margin }: Surroundings): Features {
+  const both = <T>(read: (text: string) => T): [T, T] => [read(earlier.content), read(later.content)];
+  const [oldTerms, newTerms] = both((text) => new Set(termsOf(text)));
+  const [oldAll, newAll] = [earlier, later].map(
+    ({ content, situation }) => new Set(termsOf(`${content}\n${situation}`)),
+  ) as [Set<string>, Set<string>];
+  const share = (part: Set<string>, whole: Set<string>): number =>
+    weight(part.intersection(whole), rarity) / (weight(part, rarity) || 1);
+  const [oldNumbers, newNumbers] = both((text) => new Set(numbersIn(text)));
+  const [oldUnits, newUnits] = both(
+    (text) => new Set([...text.matchAll(QUANTITY)].map((match) => match[1]!.toLowerCase())),
+  );
+  const [oldNames, newNames] = both(namesIn);
+  const [oldDisowned, newDisowned] = both((text) => new Set(termsOf(disowned(text).join('\n'))));
+  const { gaps, shared, atStart } = differences(...both((text) => wordsOf(text).slice(0, 120)));
+  const sameFrame = shared >= 0.5;
+  const cues = cuesIn(later.content, ['change', 'addition', 'standing', 'hedge']);
+  const near = nearness(earlier, later, rarity);
+  const swapped = <T>(a: Set<T>, b: Set<T>): boolean => a.difference(b).size > 0 && b.difference(a).size > 0;
+  const numberSwapped = swapped(oldNumbers, newNumbers);
+  const cosine = (pick: (vectors: Float32Array[]) => Float32Array): number =>
+    earlier.vectors && later.vectors ? dot(pick(earlier.vectors), pick(later.vectors)) : 0;
+
+  const values = {
+    ...flags('later', [...cues, later.type]),
+    ...flags('earlier', [...cuesIn(earlier.content, ['change', 'hedge', 'provisional', 'addition']), earlier.type]),
+    content: cosine((vectors) => vectors[0]!) * 3,
+    situation: cosine((vectors) => vectors.at(-1)!) * 3,
+    margin: Math.max(-0.3, Math.min(0.3, margin)) * 5,
+    nearest: margin >= 0,
+    changeAndNear: cues.includes('change') ? near * 2 : 0,
+    oldKept: share(oldTerms, newAll) * 2,
+    newKnown: share(newTerms, oldAll) * 2,
+    rareShared: Math.log1p(
+      weight(
+        [...oldAll.intersection(newAll)].filter((term) => rarity(term) > 0.75),
+        rarity,
+      ),
+    ),
+    sameType: earlier.type === later.type,
+    sameSession: earlier.session !== null && earlier.session === later.session,
+    numberSwapped,
+    sameUnit: numberSwapped && oldUnits.intersection(newUnits).size > 0,
+    numberKept: oldNumbers.size > 0 && oldNumbers.isSubsetOf(newNumbers),
+    numberAdded: newNumbers.difference(oldNumbers).size > 0,
+    numberOnOneSide: oldNumbers.size > 0 !== newNumbers.size > 0,
+    nameSwapped: swapped(oldNames, newNames),
+    nameKept: oldNames.intersection(newNames).size > 0,
+    nameAdded: newNames.difference(oldNames).size > 0,
+    disownsOld: Math.min(2, weight(newDisowned.intersection(oldTerms).difference(oldDisowned), rarity)),
+    ownsDisowned: Math.min(2, weight(oldDisowned.intersection(newTerms).difference(newDisowned), rarity)),
+    disownsSame: oldDisowned.intersection(newDisowned).size > 0,
+    negationFlips: says(earlier.content, 'negation') !== says(later.content, 'negation'),
+    bothNegative: says(earlier.content, 'negation') && says(later.content, 'negation'),
+    contrast: contrasts(earlier.content, later.content),
+    sameFrame,
+    noSwap: sameFrame && gaps.length === 0,
+    valueSwapped: sameFrame && gaps.length === 1 && !atStart,
+    onlyNumberSwapped:
+      sameFrame && gaps.length === 1 && numberSwapped && gaps[0]!.every((words) => /^\d/.test(words[0]!)),
+    subjectSwapped: sameFrame && atStart,
+    severalSwapped: sameFrame && gaps.length > 1,
+    sameOpening: !atStart && wordsOf(earlier.content).slice(0, 3).join() === wordsOf(later.content).slice(0, 3).join(),
+  };
+  return {
+    values,
+    bags: [wordBag('later', `${later.content}\n${later.situation.slice(0, 200)}`)],
+    vectors: [later.vectors?.[0]],
+  };
+}

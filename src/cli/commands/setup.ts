@@ -1,0 +1,41 @@
+import { command, numberOption, option, type Registration, yesOption } from '../command.ts';
+import type { SetupOptions } from '../setup.ts';
+
+// These load much that no other command needs, so each is imported when it is run.
+
+const setup = command<SetupOptions>({
+  usage: 'setup',
+  summary: 'fetch the model, connect Claude Code, and import your transcripts; safe to repeat',
+  example: 'HF_ENDPOINT=https://hf-mirror.com stet setup',
+  options: [
+    yesOption(),
+    option(
+      '--llm <reader>',
+      'turn the reader on: claude, anthropic, or the base URL of an OpenAI-compatible API; or off',
+    ),
+    option('--llm-model <name>', "the reader's model"),
+    option('--model-dir <folder>', "take the embedding model's files from here, not from the network"),
+    option('--embed-url <url>', 'embed through this OpenAI-compatible endpoint; "local" goes back to the default'),
+    option('--embed-model <name>', "that endpoint's model"),
+    numberOption('--embed-dimensions <n>', 'how many dimensions it must return'),
+  ],
+  run: async (run, options) => (await import('../setup.ts')).setup(run, options),
+});
+
+const uninstall = command<{ yes?: boolean }>({
+  usage: 'uninstall',
+  summary: 'undo set-up; your memories stay',
+  example: 'stet uninstall --yes',
+  options: [yesOption()],
+  run: async (run, { yes }) => (await import('../setup.ts')).uninstall(run, yes),
+});
+
+const doctor = command<{ fix?: boolean }>({
+  usage: 'doctor',
+  summary: 'check the installation, and show what hooks have swallowed',
+  example: 'stet doctor --fix',
+  options: [option('--fix', 'fetch a missing model and rebuild a wrong index')],
+  run: async (run, { fix }) => (await import('../doctor.ts')).doctor(run, Boolean(fix)),
+});
+
+export const SETUP_COMMANDS: Registration[] = [setup, uninstall, doctor];

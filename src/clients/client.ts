@@ -1,0 +1,26 @@
+import type { EventResult } from '../engine/operations/events.ts';
+import type { SessionEvent } from '../engine/schemas.ts';
+
+export type Payload = Record<string, unknown>;
+
+/** A hook's payload in Stet's own terms. */
+export interface Heard {
+  session: string;
+  /** The folder of the session's project. */
+  folder: string | undefined;
+  event: SessionEvent;
+}
+
+/** How one client's hooks speak. */
+export interface HookDialect {
+  /** Whether the payload is this client's. */
+  speaks(payload: Payload): boolean;
+  /** Undefined for an event that Stet has no use for. */
+  hear(payload: Payload, env: NodeJS.ProcessEnv): Heard | undefined;
+  /** The hook's output, if it has any. */
+  answer(payload: Payload, result: EventResult): object | undefined;
+}
+
+/** A field that is text. Through MCP, a missing one arrives as ''. */
+export const textIn = (payload: Payload, field: string): string | undefined =>
+  (typeof payload[field] === 'string' && payload[field]) || undefined;

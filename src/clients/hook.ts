@@ -1,0 +1,126 @@
+// The one handler behind every hook, whether it comes as a command or through MCP.
+import { withoutPrivate } from '../capture/redact/redact.ts';
+import { type Caller, callerFrom } from '../engine/caller.ts';
+import type { EventResult } from '../engine/operations/events.ts';
+import type { SessionEvent } from '../engine/schemas.ts';
+import { ends } from '../language/size.ts';
+import { recordFault } from '../system/faults.ts';
+import type { WorkerClient } from '../worker/client.ts';
+import { leaveNote } from '../worker/inbox.ts';
+import { claudeCodeHooks } from './claude-code/hooks.ts';
+import type { HookDialect, Payload } from './client.ts';
+
+const DIALECTS: HookDialect[] = [claudeCodeHooks];
+
+/** How long the worker has, when it is running and when it must first be started. */
+const WAIT_MS = { running: 1500, starting: 650, ending: 400 };
+/** Whatever happens, a hook has answered by then. */
+export const HOOK_DEADLINE_MS = 4000;
+const FALLBACK_LOCK_WAIT_MS = 250;
+const TEXT_CHARACTERS = 200_000;
+
+export interface HookSetting {
+  home: string;
+  env: NodeJS.ProcessEnv;
+  worker: WorkerClient;
+  /** Hears which session the hook is for. */
+  onSession?(session: string): void;
+}
+
+/** Answers a hook's payload with the hook's JSON, or ''. It never throws: what goes wrong is kept for `stet doctor`. */
+export async function handleHook(payload: unknown, setting: HookSetting): Promise<string> {
+  const { home, env } = setting;
+  try {
+    if (typeof payload !== 'object' || payload === null) throw new Error('the payload is not a JSON object');
+    const dialect = DIALECTS.find((one) => one.speaks(payload as Payload));
+    const heard = dialect?.hear(payload as Payload, env);
+    if (!dialect || !heard || env.STET_READING) return '';
+    setting.onSession?.(heard.session);
+    const result = await dispatch(
+      { ...cautiousCaller(setting), folder: heard.folder, session: heard.session },
+      bounded(heard.event),
+      setting,
+    );
+    const output = dialect.answer(payload as Payload, result);
+    return output ? JSON.stringify(output) : '';
+  } catch (error) {
+    recordFault(home, 'hook', error);
+    return '';
+  }
+}
+
+/** Someone who mistypes STET_MODE meant to limit Stet, so it is taken as off. */
+function cautiousCaller({ home, env }: HookSetting): Caller {
+  try {
+    return callerFrom(env, '');
+  } catch (error) {
+    recordFault(home, 'hook', error);
+    return { mode: 'off' };
+  }
+}
+
+/** A private span is taken out before the cut, which might else remove its opening tag. */
+function bounded(event: SessionEvent): SessionEvent {
+  const cut = (text: string | undefined): string | undefined => text && ends(withoutPrivate(text), TEXT_CHARACTERS);
+  return {
+    ...event,
+    prompt: cut(event.prompt),
+    output: cut(event.output),
+    command: cut(event.command),
+    reply: cut(event.reply),
+  };
+}
+
+async function dispatch(caller: Caller, event: SessionEvent, { home, worker }: HookSetting): Promise<EventResult> {
+  const running = await worker.isRunning();
+  const isOver = event.kind === 'stop' || event.kind === 'end';
+  if (caller.mode === 'off' && !running) {
+    leaveNote(home, caller, event);
+    return {};
+  }
+  // A brief needs no model, so it does not wait for a worker to start.
+  if (running || (event.kind !== 'start' && event.kind !== 'end')) {
+    const waitMs = event.kind === 'end' ? WAIT_MS.ending : running ? WAIT_MS.running : WAIT_MS.starting;
+    const result = await inTime(
+      worker.call('event', caller, { ...event, deadline: Date.now() + waitMs }),
+      waitMs + 30,
+    ).catch((error) => {
+      if (running) recordFault(home, 'hook', error);
+    });
+    if (result) return result;
+    await worker.replaceIfHung();
+  } else await worker.start();
+
+  if (!isOver) return withoutWorker(home, caller, event).catch((error) => noted(home, caller, event, error));
+  leaveNote(home, caller, event);
+  return {};
+}
+
+function noted(home: string, caller: Caller, event: SessionEvent, error: unknown): EventResult {
+  recordFault(home, 'hook', error);
+  if (event.kind === 'start' || caller.mode === 'off' || caller.mode === 'recall-only') leaveNote(home, caller, event);
+  return {};
+}
+
+function inTime<T>(work: Promise<T>, ms: number): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`the worker did not answer within ${ms} ms`)), ms);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+/** The same operation in this process, by keyword. */
+async function withoutWorker(home: string, caller: Caller, event: SessionEvent): Promise<EventResult> {
+  const { openEngine } = await import('../engine/open.ts');
+  const engine = await openEngine({
+    home,
+    background: false,
+    embedder: () => undefined,
+    lockWaitMs: FALLBACK_LOCK_WAIT_MS,
+  });
+  try {
+    return await engine.call('event', caller, event);
+  } finally {
+    await engine.close();
+  }
+}

@@ -1,0 +1,126 @@
+import { placeKey } from '../capture/exchange.ts';
+import type { Context } from '../context.ts';
+import { languageOf } from '../language/fold.ts';
+import { tokensOf } from '../language/size.ts';
+import { dot, meanOf } from '../models/vectors.ts';
+import { GLOBAL, type Memory, type Turn } from '../records.ts';
+import { indexedText } from '../store/tables/memories.ts';
+import { DEPTH } from '../tuning.ts';
+import { KeywordScorer } from './bm25.ts';
+import type { Query } from './query.ts';
+import { type Quote, quotable, quoteFrom } from './quotes.ts';
+import { Retrieval } from './retrieve.ts';
+
+/** A memory or a quote that a prompt might be given, with what the ranker sees of it. */
+export type Found = ({ memory: Memory; quote?: undefined } | { quote: Quote; memory?: undefined }) & {
+  id: string;
+  vector: Float32Array | undefined;
+  values: Record<string, number>;
+};
+
+export interface Gathered {
+  found: Found[];
+  /** How many memories there were to choose from. */
+  stored: number;
+}
+
+const QUOTES = 3;
+/** Cosines are scaled so that the ranker's weights are all of one size. */
+const COSINE = 5;
+
+/** The memories and past turns that may bear on a prompt, measured against it. */
+export async function gather(context: Context, project: string, query: Query, session?: string): Promise<Gathered> {
+  const { store } = context;
+  const projects = [project, GLOBAL];
+  const { before } = query;
+  const memoryIndex = await Retrieval.open(context, { kind: 'memory', projects }, [
+    ...query.terms,
+    ...(before?.terms ?? []),
+  ]);
+  const turnIndex = await Retrieval.open(context, { kind: 'turn', projects: [project] }, query.terms);
+  const fewer = { ...DEPTH.promptMemories, candidates: DEPTH.promptMemories.candidates / 2 };
+  const turnKeys = await turnIndex.byKeyword(query.terms, DEPTH.promptTurns);
+  const memoryKeys = await memoryIndex.candidates(query, DEPTH.promptMemories);
+  if (before) memoryKeys.push(...(await memoryIndex.candidates(before, fewer)));
+  const [vector, beforeVector] = [await query.vector, await before?.vector];
+  turnKeys.push(...(await turnIndex.byVector(vector, DEPTH.promptTurns)));
+
+  const memories = await store.memories.byKeys(memoryKeys, projects);
+  const memoryVectors = await memoryIndex.vectors(memoryKeys);
+  const background = meanOf([...memoryVectors.values()].map((vectors) => vectors[0]!));
+  const cosine = (probe: Float32Array | undefined, vectors: Float32Array[] = []): number =>
+    probe?.length && vectors.length ? Math.max(...vectors.map((own) => dot(probe, own))) * COSINE : 0;
+
+  function measure(
+    text: string,
+    whole: string,
+    vectors: Float32Array[] | undefined,
+    scorer: KeywordScorer,
+    beforeScorer?: KeywordScorer,
+  ): Record<string, number> {
+    const best = cosine(vector, vectors);
+    const crossLanguage = Number(languageOf(text) !== query.language);
+    const keyword = scorer.score(whole);
+    return {
+      meaning: cosine(vector, vectors?.slice(0, 1)),
+      meaningInContext: cosine(vector, vectors?.slice(-1)),
+      bestMeaning: best,
+      commonplace: cosine(background, vectors?.slice(0, 1)),
+      keyword: Math.sqrt(keyword / scorer.rarest),
+      ownKeyword: Math.sqrt(scorer.score(text) / scorer.rarest),
+      coverage: scorer.coverage(whole) * 3,
+      meaningBefore: cosine(beforeVector, vectors) * query.leaning,
+      keywordBefore: beforeScorer ? Math.sqrt(beforeScorer.score(whole) / beforeScorer.rarest) * query.leaning : 0,
+      meaningWhenLeaning: before ? best * query.leaning : 0,
+      meaningAcrossLanguages: crossLanguage * best,
+      crossLanguage,
+      sharesName: Number(query.entities.some((entity) => whole.includes(entity))),
+      size: Math.log1p(tokensOf(text)),
+      unembedded: Number(Boolean(vector) && !vectors),
+    };
+  }
+
+  const scorer = new KeywordScorer(query.terms, memoryIndex.statistics);
+  const beforeScorer = before && new KeywordScorer(before.terms, memoryIndex.statistics);
+  const found: Found[] = memories.map((memory) => {
+    const vectors = memoryVectors.get(memory.n);
+    const intent = {
+      [memory.type]: 1,
+      errorAndPitfall: Number(Boolean(query.error) && memory.type === 'pitfall'),
+      whyAndDecision: Number(query.asksWhy && memory.type === 'decision'),
+      global: Number(memory.project === GLOBAL),
+    };
+    return {
+      id: memory.id,
+      memory,
+      vector: vectors?.[0],
+      values: { ...measure(memory.content, indexedText(memory), vectors, scorer, beforeScorer), ...intent },
+    };
+  });
+
+  const turnScorer = new KeywordScorer(query.terms, turnIndex.statistics);
+  const turnVectors = await turnIndex.vectors(turnKeys);
+  const promise = (turn: Turn): number =>
+    cosine(vector, turnVectors.get(turn.n)) + turnScorer.coverage(turn.content) * 3;
+  const turns = (await quotable(store, await store.turns.byKeys(turnKeys, [project]), session)).map((turn) => ({
+    turn,
+    promise: promise(turn),
+  }));
+  const byExchange = Map.groupBy(
+    turns.sort((a, b) => b.promise - a.promise),
+    ({ turn }) => placeKey(turn),
+  );
+  for (const [best] of [...byExchange.values()].slice(0, QUOTES)) {
+    const { turn } = best!;
+    const quote = await quoteFrom(store, turn, turnScorer);
+    if (!quote) continue;
+    const vectors = turnVectors.get(turn.n);
+    const values = {
+      ...measure(quote.text, `${turn.content.slice(0, 1000)}\n${quote.text}`, vectors, turnScorer),
+      quote: 1,
+      worth: Math.log(quote.worth + 0.01),
+    };
+    found.push({ id: turn.id, quote, vector: vectors?.[0], values });
+  }
+  return { found, stored: memoryIndex.shelves.documents };
+}

@@ -1,0 +1,152 @@
+import type { MemoryType } from './records.ts';
+
+// Every tuned number, with how it was chosen. The fitted models are in weights/.
+// "Tuned" means by hand on the data that docs/benchmarks.md names; "set" means by reasoning alone.
+
+export const EMBEDDING = {
+  /** Set for speed: inference time is linear in tokens, and the rest of a long prompt goes to keyword search. */
+  promptTokens: 64,
+  searchTokens: 128,
+  memoryTokens: 96,
+  situationTokens: 160,
+  /** A long turn is embedded in pieces of whole sentences. Tuned. */
+  pieceTokens: 110,
+  piecesATurn: 4,
+} as const;
+
+export const JUDGE = {
+  /** Below this, an exchange's best sentence is not worth an embedding. Loses under 1% of the training set's memories. */
+  sentenceFloor: 0.03,
+  /** A sentence joins the best one if it is this likely to last, relative to it. Tuned. */
+  companionShare: 0.45,
+  /** A clause at either end is dropped below this. Tuned. */
+  clauseFloor: 0.25,
+  /** The weight of the best sentence's log-odds beside those of the whole exchange. Tuned. */
+  sentenceWeight: 0.4,
+  /** The combined belief at which a draft is kept. Tuned. */
+  keep: 0.5,
+  /** From here up to `keep`, a draft is kept only if it changes or repeats something said before. Tuned. */
+  tentative: 0.15,
+  /** The cosine at which two prompts in different sessions count as the same thing said again. Set. */
+  saidAgain: 0.8,
+  /** The share of a memory's terms that a reply must repeat to be its echo. Set. */
+  echo: 0.5,
+  memoryTokens: 75,
+  situationTokens: 220,
+} as const;
+
+export const RECONCILE = {
+  neighbours: 6,
+  /** The belief needed to retire a memory. Facts are strict, preferences loose; two pitfalls seldom contradict. Tuned. */
+  supersede: { fact: 0.5, decision: 0.45, pitfall: 0.8, preference: 0.45 } satisfies Record<MemoryType, number>,
+  /** The belief needed to take a statement for a restatement. Set high, since a merge drops its words. */
+  reinforce: { fact: 0.75, decision: 0.75, pitfall: 0.75, preference: 0.65 } satisfies Record<MemoryType, number>,
+  /** From here up to `supersede`, both stay and the pair goes to review. Tuned. */
+  doubt: 0.2,
+  /** The cosine at which two memories are linked, and how many links a new memory gets at most. Set. */
+  linkSimilarity: 0.5,
+  links: 4,
+} as const;
+
+export const DECAY = {
+  /** In days on which the project was worked on. Set: a year of work is about 200. */
+  halfLife: { fact: 1000, decision: 300, pitfall: 120, preference: Infinity } satisfies Record<MemoryType, number>,
+  provisionalHalfLife: 10,
+  unconfirmedHalfLife: 40,
+  /** Two half-lives. */
+  archiveBelow: 0.25,
+  /** How long the injection log is kept, in calendar days. */
+  logDays: 90,
+} as const;
+
+export const BM25 = { k1: 1.2, b: 0.6 } as const;
+
+/** How far each depth looks. `postings` bounds the keyword index's work: the rarest terms are used until it is spent. */
+export const DEPTH = {
+  promptMemories: { candidates: 20, postings: 2500 },
+  promptTurns: { candidates: 6, postings: 1200 },
+  search: { candidates: 80, postings: 30_000 },
+} as const;
+
+export const GATE = {
+  /** The belief that a prompt needs memory, below which nothing is said. Tuned. */
+  need: 0.5,
+  /** The least share of the ranker's belief that earns an item its tokens. Tuned. */
+  share: 0.025,
+  /** A quote is dropped if a memory or a later turn is this near to it. Tuned. */
+  covered: 0.55,
+  /** For a failed command: the share of the error's rare words that a pitfall must have, or else the cosine. Set. */
+  errorOverlap: 0.5,
+  errorSimilarity: 0.72,
+  /** The share of its gap to the best memory that a memory linked to it makes up. Tuned. */
+  linkPull: 0.3,
+  /** Added to the ranker's log-odds. Set, as the training set has no links, files or ages. */
+
+  fileBonus: 1,
+  unconfirmedPenalty: 0.3,
+  coldPenalty: 1.5,
+} as const;
+
+/** The weights of an explicit search. Tuned on LoCoMo and LifeBench. */
+export const SEARCH = {
+  /** A text's own score. */
+  keyword: 1,
+  coverage: 0.3,
+  vector: 1,
+  /** The own scores of the turns round it, and of the best in its session. */
+  previous: 0.3,
+  next: 0.15,
+  secondPrevious: 0.1,
+  secondNext: 0.1,
+  session: 0.4,
+  inPeriod: 0.8,
+  nearPeriod: 0.5,
+  size: 0.1,
+  opening: 0.3,
+  likeFirstResults: 0.3,
+  isQuestion: -0.1,
+  answersQuestion: 0.1,
+} as const;
+
+export const BUDGET = {
+  brief: { tokens: 500, items: 10 },
+  prompt: { tokens: 500, items: 8 },
+  resume: { tokens: 500, items: 10 },
+  failure: { tokens: 200, items: 2 },
+  /** A prompt's lesser items stop here, so that the usual injection stays well under its budget. Tuned. */
+  usualPromptTokens: 290,
+  quoteTokens: 60,
+  itemTokens: 150,
+} as const;
+
+export const READER = {
+  /** A call reads at least this many exchanges, unless they have waited `patienceMs`. */
+  fewestExchanges: 15,
+  mostExchanges: 30,
+  patienceMs: 30 * 60_000,
+  promptTokens: 260,
+  replyTokens: 440,
+  knownMemories: 30,
+  /** The wait after a failure, doubled each time up to `longestBackoffMs`. */
+  backoffMs: 60_000,
+  longestBackoffMs: 6 * 3_600_000,
+} as const;
+
+/** How memories and turns share one list of results. Set. */
+export const SEARCH_ORDER = {
+  /** A memory has no neighbours or session to add to its score, and should lead the turn that it came from. */
+  memoryScale: 1.7,
+  intent: 0.15,
+  unconfirmed: 0.15,
+  cold: 0.4,
+  stale: 0.8,
+} as const;
+
+/** L2 penalties for fitting. Tuned in steps of three. */
+export const PENALTIES = {
+  sentence: { values: 1, words: 0.3, vectors: 1 },
+  lasting: { values: 1, words: 0.3, vectors: 0.5 },
+  pair: { values: 1, words: 1, vectors: 3 },
+  rank: { values: 3, words: 1, vectors: 1 },
+  need: { values: 1, words: 0.5, vectors: 0.7 },
+} as const;

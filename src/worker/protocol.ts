@@ -1,0 +1,44 @@
+// One JSON value a line, in both directions.
+import type { Socket } from 'node:net';
+import type { Caller } from '../engine/caller.ts';
+import type { Progress } from '../engine/runtime.ts';
+import type { OperationName } from '../engine/schemas.ts';
+import type { ErrorCode } from '../system/errors.ts';
+
+export interface Request {
+  id: number;
+  /** When the client was built. */
+  build: number;
+  name: OperationName | 'stop';
+  caller: Caller;
+  input: unknown;
+}
+
+export interface Reply {
+  id: number;
+  progress?: Progress;
+  result?: unknown;
+  error?: { code: ErrorCode; message: string };
+  /** The worker is on its way out and did not start on this. Ask the next one. */
+  leaving?: true;
+}
+
+export function send(socket: Socket, message: Request | Reply): void {
+  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+}
+
+/** Hands over each message. A line that is too long or is not JSON ends the connection. */
+export function receive<T>(socket: Socket, onMessage: (message: T) => void, longest = Infinity): void {
+  let held = '';
+  socket.setEncoding('utf8').on('data', (chunk: string) => {
+    const lines = chunk.split('\n');
+    lines[0] = held + lines[0];
+    held = lines.pop()!;
+    if (held.length > longest) socket.destroy();
+    try {
+      for (const line of lines) onMessage(JSON.parse(line));
+    } catch {
+      socket.destroy();
+    }
+  });
+}
