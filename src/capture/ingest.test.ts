@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { testEngine } from '../../test/support/engine.ts';
 import { filesHolding, scratch, write } from '../../test/support/scratch.ts';

@@ -5,13 +5,21 @@ import { MEMORY_COMMANDS } from './commands/memories.ts';
 import { RECALL_COMMANDS } from './commands/recall.ts';
 import { SETUP_COMMANDS } from './commands/setup.ts';
 import { STORE_COMMANDS } from './commands/store.ts';
+import { TRANSFER_COMMANDS } from './commands/transfer.ts';
 
 export function program(): Command {
   const stet = new Command('stet')
     .description('A memory for Claude that lasts across sessions and stays true.')
     .version(build.version)
     .showHelpAfterError('Add --help to see how it is used.');
-  for (const register of [...SETUP_COMMANDS, ...MEMORY_COMMANDS, ...RECALL_COMMANDS, ...STORE_COMMANDS]) register(stet);
+  for (const register of [
+    ...SETUP_COMMANDS,
+    ...MEMORY_COMMANDS,
+    ...RECALL_COMMANDS,
+    ...TRANSFER_COMMANDS,
+    ...STORE_COMMANDS,
+  ])
+    register(stet);
   // These two start before this file is loaded. They are here for the help.
   stet.command('hook').description("answer one of a client's hooks, from stdin to stdout");
   stet.command('mcp').description('serve MCP on stdin and stdout');

@@ -20,7 +20,7 @@ import {
 import { messageOf, StetError } from '../system/errors.ts';
 import { cacheFolder, privateFolder } from '../system/paths.ts';
 import type { Run } from './command.ts';
-import { sayProblems } from './commands/store.ts';
+import { sayProblems } from './commands/transfer.ts';
 import { fetchModel } from './model.ts';
 import { agree, ask, bold, count, memoryLine, say } from './terminal.ts';
 

@@ -1,5 +1,5 @@
 import type { EventResult } from '../engine/operations/events.ts';
-import type { SessionEvent } from '../engine/schemas.ts';
+import type { SessionEvent } from '../engine/schemas/sessions.ts';
 
 export type Payload = Record<string, unknown>;
 

@@ -2,15 +2,13 @@
 import { withoutPrivate } from '../capture/redact/redact.ts';
 import { type Caller, callerFrom } from '../engine/caller.ts';
 import type { EventResult } from '../engine/operations/events.ts';
-import type { SessionEvent } from '../engine/schemas.ts';
+import type { SessionEvent } from '../engine/schemas/sessions.ts';
 import { ends } from '../language/size.ts';
 import { recordFault } from '../system/faults.ts';
 import type { WorkerClient } from '../worker/client.ts';
 import { leaveNote } from '../worker/inbox.ts';
-import { claudeCodeHooks } from './claude-code/hooks.ts';
-import type { HookDialect, Payload } from './client.ts';
-
-const DIALECTS: HookDialect[] = [claudeCodeHooks];
+import type { Payload } from './client.ts';
+import { DIALECTS } from './dialects.ts';
 
 /** How long the worker has, when it is running and when it must first be started. */
 const WAIT_MS = { running: 1500, starting: 650, ending: 400 };

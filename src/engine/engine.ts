@@ -3,17 +3,19 @@ import { StetError } from '../system/errors.ts';
 import { Background } from './background.ts';
 import type { Call } from './call.ts';
 import type { Caller } from './caller.ts';
-import { event } from './operations/events.ts';
+import { CURATING_OPERATIONS } from './operations/curating.ts';
+import { SESSION_OPERATIONS } from './operations/events.ts';
 import { conversation, list, search, show } from './operations/finding.ts';
-import { importFiles, settle } from './operations/importing.ts';
-import { estimate, health, status } from './operations/inspecting.ts';
+import { TRANSFER_OPERATIONS } from './operations/importing.ts';
+import { UPKEEP_OPERATIONS } from './operations/inspecting.ts';
+import { OBSERVING_OPERATIONS } from './operations/observing.ts';
 import { brief, recall, why } from './operations/recalling.ts';
 import { forget, remember, restore, update } from './operations/writing.ts';
 import { type Progress, Runtime, type RuntimeOptions } from './runtime.ts';
 import { type Checked, type Input, type OperationName, SCHEMAS } from './schemas.ts';
 
 const OPERATIONS = {
-  event,
+  ...SESSION_OPERATIONS,
   remember,
   update,
   restore,
@@ -25,11 +27,10 @@ const OPERATIONS = {
   recall,
   brief,
   why,
-  import: importFiles,
-  settle,
-  status,
-  estimate,
-  health,
+  ...CURATING_OPERATIONS,
+  ...OBSERVING_OPERATIONS,
+  ...TRANSFER_OPERATIONS,
+  ...UPKEEP_OPERATIONS,
 } satisfies { [Name in OperationName]: (call: Call, input: Checked<Name>) => Promise<unknown> };
 
 export type Output<Name extends OperationName> = Awaited<ReturnType<(typeof OPERATIONS)[Name]>>;

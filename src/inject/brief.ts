@@ -61,7 +61,7 @@ export async function brief(
   );
 
   const [thread] = withThread && project !== UNFILED ? await recentThreads(store, project, session, 1) : [];
-  const full = thread && threadLine(thread, 'full');
+  const full = thread && threadLine(thread, 'brief');
   const line = thread && (tokensOf(full!) <= THREAD_TOKENS ? full! : threadLine(thread, 'short'));
   const language = languageOf(
     [...pinned, ...preferences]

@@ -72,8 +72,8 @@ export function quoteLine({ turn, text, byPerson }: Quote): string {
   return `${head(byPerson ? words.person : words.claude, turn.at, turn.id)} "${inert(text)}"`;
 }
 
-/** A thread on one line. In short, it is the goal and the next step alone. */
-export function threadLine(thread: Thread, length: 'short' | 'full'): string {
+/** A thread on one line. In short, it is the goal and the next step alone. Only in full is Claude's last reply quoted. */
+export function threadLine(thread: Thread, length: 'short' | 'brief' | 'full'): string {
   const words = WORDS[languageOf(thread.goal)];
   const middle: [string, string][] = [
     [words.accepted, thread.accepted.join(' ')],
@@ -81,7 +81,7 @@ export function threadLine(thread: Thread, length: 'short' | 'full'): string {
     [words.files, thread.files.join(', ')],
   ];
   const end: [string, string | undefined] =
-    thread.next || length === 'short' ? [words.next, thread.next] : [words.last, thread.last];
-  const parts = [[words.goal, thread.goal], ...(length === 'full' ? middle : []), end].filter(([, text]) => text);
+    thread.next || length !== 'full' ? [words.next, thread.next] : [words.last, thread.last];
+  const parts = [[words.goal, thread.goal], ...(length === 'short' ? [] : middle), end].filter(([, text]) => text);
   return `${head(words.thread, thread.at, thread.session)} ${inert(parts.map(([label, text]) => `${label}: ${text}`).join(' | '))}`;
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSyn
 import { join } from 'node:path';
 import type { Caller } from '../engine/caller.ts';
 import type { Operations } from '../engine/engine.ts';
-import type { SessionEvent } from '../engine/schemas.ts';
+import type { SessionEvent } from '../engine/schemas/sessions.ts';
 import { recordFault } from '../system/faults.ts';
 import { privateFolder } from '../system/paths.ts';
 

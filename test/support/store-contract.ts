@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { appendTurns } from '../../src/capture/append.ts';
 import { saveCandidate } from '../../src/capture/reconcile/reconcile.ts';

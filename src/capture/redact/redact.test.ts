@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SECRET_PATTERNS } from './patterns.ts';
 import { redact } from './redact.ts';
@@ -56,7 +56,7 @@ const KEYS = {
 const SETTINGS = [
   ['-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----', `${hex(64)}\n${hex(12)}`],
   ['-----BEGIN OPENSSH PRIVATE KEY-----\n§', hex(70)],
-  ['https://hooks.slack.com/services/§', `T000/B000/${hex(24)}`],
+  ['https://open.feishu.cn/open-apis/bot/v2/hook/§', hex(24)],
   ['postgres://app:§@db.internal/shop', 'tr0ub@dor'],
   ['https://§@git.example.com/a.git', hex(40)],
   ['https://oapi.dingtalk.com/robot/send?access_token=§', hex(64)],

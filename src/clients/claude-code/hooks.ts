@@ -1,5 +1,5 @@
 import { typedText } from '../../capture/transcript/claude-code.ts';
-import type { SessionEvent } from '../../engine/schemas.ts';
+import type { SessionEvent } from '../../engine/schemas/sessions.ts';
 import { parsedOrNull } from '../../system/json.ts';
 import { type HookDialect, type Payload, textIn } from '../client.ts';
 
@@ -18,7 +18,14 @@ function failure(payload: Payload): Details {
 }
 
 const EVENTS = new Map<unknown, (payload: Payload) => Details>([
-  ['SessionStart', (payload) => ({ kind: 'start', source: textIn(payload, 'source') })],
+  [
+    'SessionStart',
+    (payload) => ({
+      kind: 'start',
+      source: textIn(payload, 'source'),
+      idleSeconds: Number(payload.seconds_since_last_response) || 0,
+    }),
+  ],
   // It also fires for prompts that the client makes itself, which are heard as empty.
   ['UserPromptSubmit', (payload) => ({ kind: 'prompt', prompt: typedText(textIn(payload, 'prompt') ?? '') })],
   ['PostToolUseFailure', failure],

@@ -13,11 +13,11 @@ import type { Audience, Packet } from '../../inject/packing.ts';
 import { forFailure, forPrompt } from '../../inject/prompt.ts';
 import type { Place } from '../../projects/resolver.ts';
 import type { Recent } from '../../recall/query.ts';
-import { type Session, UNFILED } from '../../records.ts';
+import { type Session, shortId, UNFILED } from '../../records.ts';
 import { StetError } from '../../system/errors.ts';
 import type { Call } from '../call.ts';
 import { storesNothing } from '../caller.ts';
-import type { SessionEvent } from '../schemas.ts';
+import type { SessionEvent } from '../schemas/sessions.ts';
 import { checkAgainstRepository } from '../upkeep.ts';
 import { cleanQuery, record } from './recalling.ts';
 
@@ -32,6 +32,7 @@ export interface EventResult {
 const RESERVE_MS = 120;
 /** The client may write a turn's last records after it has reported the turn's end. */
 const LATE_WRITE_MS = 2000;
+const SAME_MOMENT_MS = 5000;
 
 export async function event(call: Call, input: SessionEvent): Promise<EventResult> {
   const { runtime, background, caller } = call;
@@ -54,6 +55,9 @@ export async function event(call: Call, input: SessionEvent): Promise<EventResul
     session: session.id,
     given: await store.injections.given({ session: session.id, context }),
   };
+  // What the client loads from its own memory files is in its context already.
+  const loaded = input.agent ? [] : await store.state.get<string[]>(`loaded by ${input.client} in ${place.project}`);
+  for (const id of loaded ?? []) audience.given.add(shortId(id));
   const { packet, prompt } = await packetFor(call, audience, session, input);
   // Past its deadline the asker has answered without this, so the model never saw it.
   if (!packet || Date.now() > (input.deadline ?? Infinity)) return {};
@@ -119,6 +123,7 @@ async function packetFor(
   if (input.kind === 'start') {
     background.wake();
     background.aside('warming', () => warm(call, audience));
+    if (input.source === 'fork') await inherit(runtime.plain(), audience, input.idleSeconds ?? 0);
     // A resumed or forked context holds the brief that it began with.
     if (input.source === 'resume' || input.source === 'fork') return { prompt: null };
   }
@@ -128,6 +133,19 @@ async function packetFor(
     withThread: isOwn && input.source !== 'compact',
   };
   return { prompt: null, packet: await brief(runtime.plain(), audience, options) };
+}
+
+/** A fork holds what its parent was given. The event does not name the parent, only when it last answered. */
+async function inherit(
+  { store, now }: Context,
+  { project, session = '' }: Audience,
+  idleSeconds: number,
+): Promise<void> {
+  const distance = ({ last_at }: Session): number => Math.abs(now - last_at - idleSeconds * 1000);
+  const [parent] = (await store.sessions.list({ project, limit: 50 })).sort((a, b) => distance(a) - distance(b));
+  if (!parent || distance(parent) > SAME_MOMENT_MS) return;
+  const given = await store.injections.given({ session: parent.id, context: '' });
+  await store.injections.give({ project, session, context: '' }, [...given], now);
 }
 
 /** Loads the model and the project's vectors before the first prompt, and looks at the repository. */
@@ -214,3 +232,5 @@ async function standIn({ store, now }: Context, id: string, reply: string): Prom
     last.role === 'assistant' && (turn.content.endsWith(last.content) || session.judged >= session.turn_count);
   if (!isThere) await appendTurns(store, id, { turns: [turn], readable: session.readable === session.turn_count });
 }
+
+export const SESSION_OPERATIONS = { event };

@@ -120,3 +120,5 @@ export async function importFiles(call: Call, { paths, wait, read }: Checked<'im
   background.wake();
   return { ...report, sessions: sessions.size, memories: Math.max(0, (await kept()) - before) };
 }
+
+export const TRANSFER_OPERATIONS = { import: importFiles, settle };

@@ -102,3 +102,5 @@ export async function health({ runtime, background }: Call, { fix }: Checked<'he
   background.wake();
   return { damage, rebuilt, embeds, indexes: damage.length ? [] : await wrong() };
 }
+
+export const UPKEEP_OPERATIONS = { status, estimate, health };

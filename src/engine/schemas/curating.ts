@@ -1,0 +1,1 @@
+export const CURATING_SCHEMAS = {} as const;
