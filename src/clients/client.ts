@@ -1,5 +1,4 @@
-import type { EventResult } from '../engine/operations/events.ts';
-import type { SessionEvent } from '../engine/schemas/sessions.ts';
+import type { EventResult, SessionEvent } from '../engine/schemas/sessions.ts';
 
 export type Payload = Record<string, unknown>;
 
@@ -24,3 +23,12 @@ export interface HookDialect {
 /** A field that is text. Through MCP, a missing one arrives as ''. */
 export const textIn = (payload: Payload, field: string): string | undefined =>
   (typeof payload[field] === 'string' && payload[field]) || undefined;
+
+/** The output that Claude Code defined, and that Gemini CLI and Codex read too. */
+export function hookOutput({ hook_event_name }: Payload, { context, notice }: EventResult): object | undefined {
+  if (!context && !notice) return undefined;
+  return {
+    systemMessage: notice,
+    hookSpecificOutput: context ? { hookEventName: hook_event_name, additionalContext: context } : undefined,
+  };
+}

@@ -9,6 +9,7 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import { StetError } from '../system/errors.ts';
+import type { ManagedFile } from './plan.ts';
 
 /** One thing that Stet keeps in someone else's file. */
 export interface JsonEntry {
@@ -17,14 +18,16 @@ export interface JsonEntry {
   value: unknown;
   /** Tells Stet's elements of that array, however an older set-up wrote them. */
   isOurs?(element: unknown): boolean;
+  /** The client allows comments in this file. */
+  amidComments?: boolean;
 }
 
 /** The text inside each container that was there and empty before Stet, by its path. Others go when they are empty. */
 export type Empties = Record<string, string>;
 
-function rootOf(text: string, file: string): Node {
+function rootOf(text: string, file: string, { amidComments }: JsonEntry): Node {
   const errors: ParseError[] = [];
-  const root = parseTree(text.replace(/^\ufeff/, ' '), errors, { disallowComments: true });
+  const root = parseTree(text.replace(/^\ufeff/, ' '), errors, { disallowComments: !amidComments });
   const [error] = errors;
   if (!error && root?.type === 'object') return root;
   const why = error
@@ -45,9 +48,9 @@ function append(text: string, container: Node, depth: number, key: string | unde
     (key === undefined ? '' : `${JSON.stringify(key)}: `) +
     JSON.stringify(value, null, unit).replaceAll('\n', lineAt(depth + 1));
   const last = container.children!.at(-1);
-  return last
-    ? splice(text, endOf(last), endOf(last), `,${item}`)
-    : splice(text, container.offset + 1, endOf(container) - 1, item + lineAt(depth));
+  if (last) return splice(text, endOf(last), endOf(last), `,${item}`);
+  const inner = text.slice(container.offset + 1, endOf(container) - 1);
+  return splice(text, container.offset + 1, endOf(container) - 1, item + (inner.trim() ? inner : lineAt(depth)));
 }
 
 function ownNodes(node: Node | undefined, { isOurs }: JsonEntry): Node[] {
@@ -60,15 +63,15 @@ function ownNodes(node: Node | undefined, { isOurs }: JsonEntry): Node[] {
   return search(node);
 }
 
-export function holds(text: string, file: string, entry: JsonEntry): boolean {
-  const own = ownNodes(findNodeAtLocation(rootOf(text, file), entry.path), entry);
+function holds(text: string, file: string, entry: JsonEntry): boolean {
+  const own = ownNodes(findNodeAtLocation(rootOf(text, file, entry), entry.path), entry);
   return own.length === 1 && JSON.stringify(getNodeValue(own[0]!)) === JSON.stringify(entry.value);
 }
 
 export function withEntry(original: string, file: string, entry: JsonEntry, empties: Empties): string {
   if (holds(original, file, entry)) return original;
   const text = withoutEntry(original, file, entry, empties);
-  const root = rootOf(text, file);
+  const root = rootOf(text, file, entry);
   const { path, isOurs } = entry;
   let depth = path.length;
   while (!findNodeAtLocation(root, path.slice(0, depth))) depth--;
@@ -92,7 +95,7 @@ export function withEntry(original: string, file: string, entry: JsonEntry, empt
 }
 
 export function withoutEntry(text: string, file: string, entry: JsonEntry, empties: Empties): string {
-  const [own] = ownNodes(findNodeAtLocation(rootOf(text, file), entry.path), entry);
+  const [own] = ownNodes(findNodeAtLocation(rootOf(text, file, entry), entry.path), entry);
   return own ? withoutEntry(removed(text, own, empties), file, entry, empties) : text;
 }
 
@@ -109,3 +112,11 @@ function removed(text: string, value: Node, empties: Empties): string {
     ? removed(text, container, empties)
     : splice(text, container.offset + 1, endOf(container) - 1, inner);
 }
+
+export const jsonFile = (path: string, summary: string, entries: JsonEntry[]): ManagedFile => ({
+  path,
+  summary,
+  fresh: '{}\n',
+  add: (text, empties) => entries.reduce((so, entry) => withEntry(so, path, entry, empties), text),
+  remove: (text, empties) => entries.reduce((so, entry) => withoutEntry(so, path, entry, empties), text),
+});

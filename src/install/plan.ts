@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join, toNamespacedPath } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parsedOrNull } from '../system/json.ts';
 import { privateFolder } from '../system/paths.ts';
-import { type Empties, holds, type JsonEntry, withEntry, withoutEntry } from './json-edit.ts';
+import type { Empties } from './json-edit.ts';
 
 /** How a client starts Stet: a real executable and its first arguments, with no shell. */
 export interface Launch {
@@ -16,11 +16,17 @@ export interface ManagedFile {
   path: string;
   /** In words, for the person to agree to. */
   summary: string;
-  entries: JsonEntry[];
+  /** The text to start from when there is no file. */
+  fresh: string;
+  /** The text with Stet's part in it, or without. Both throw for a file that cannot be parsed. */
+  add(text: string, empties: Empties): string;
+  remove(text: string, empties: Empties): string;
 }
 
 export interface Installer {
   name: string;
+  /** Whether the client is on this machine. */
+  isPresent(): boolean;
   files(launch: Launch): ManagedFile[];
 }
 
@@ -29,6 +35,8 @@ interface Receipt {
   /** The whole of a blank file, or null if there was none. */
   blank?: string | null;
   empties: Empties;
+  /** The outermost folder that was made for it. */
+  made?: string;
 }
 
 export interface Edit {
@@ -38,7 +46,6 @@ export interface Edit {
   receipt: Receipt | undefined;
 }
 
-const NEW_FILE = '{}\n';
 const receiptsPath = (home: string): string => join(home, 'installed.json');
 const read = (path: string): string | null => (existsSync(path) ? readFileSync(path, 'utf8') : null);
 const receiptsIn = (home: string): Record<string, Receipt> =>
@@ -52,10 +59,7 @@ export function planInstall(home: string, files: ManagedFile[]): Edit[] {
     const receipt: Receipt = isBlank
       ? { blank: original, empties: {} }
       : (receiptsIn(home)[file.path] ?? { empties: {} });
-    const text = file.entries.reduce(
-      (so, entry) => withEntry(so, file.path, entry, receipt.empties),
-      isBlank ? NEW_FILE : original!,
-    );
+    const text = file.add(isBlank ? file.fresh : original!, receipt.empties);
     return text === original ? [] : [{ file, text, receipt }];
   });
 }
@@ -65,26 +69,37 @@ export function planUninstall(home: string, files: ManagedFile[]): Edit[] {
     const original = read(file.path);
     if (!original?.trim()) return [];
     const { blank, empties } = receiptsIn(home)[file.path] ?? { empties: {} };
-    const text = file.entries.reduce((so, entry) => withoutEntry(so, file.path, entry, empties), original);
-    return text === original
-      ? []
-      : [{ file, text: text === NEW_FILE && blank !== undefined ? blank : text, receipt: undefined }];
+    const text = file.remove(original, empties);
+    const before = blank === undefined ? text || null : blank;
+    return text === original ? [] : [{ file, text: text === file.fresh ? before : text, receipt: undefined }];
   });
 }
 
 export function apply(home: string, edits: Edit[]): void {
+  const receipts = receiptsIn(home);
   for (const { file, text, receipt } of edits) {
+    const made = mkdirSync(dirname(file.path), { recursive: true }) ?? receipt?.made;
     writeFileAtomic.sync(
       receiptsPath(privateFolder(home)),
-      JSON.stringify({ ...receiptsIn(home), [file.path]: receipt }),
+      JSON.stringify({ ...receiptsIn(home), [file.path]: receipt && { ...receipt, made } }),
     );
-    mkdirSync(dirname(file.path), { recursive: true });
     if (text === null) rmSync(file.path);
     else writeFileAtomic.sync(file.path, text, existsSync(file.path) ? {} : { mode: 0o600 });
   }
+  // Last, and innermost first, since several files may share a folder.
+  for (const { file, text } of edits.toReversed()) {
+    const made = receipts[file.path]?.made;
+    if (text === null && made) removeWhileEmpty(dirname(file.path), made);
+  }
 }
 
-export function isInstalled({ path, entries }: ManagedFile): boolean {
-  const text = read(path);
-  return Boolean(text?.trim()) && entries.every((entry) => holds(text!, path, entry));
+function removeWhileEmpty(folder: string, outermost: string): void {
+  if (!existsSync(folder) || readdirSync(folder).length) return;
+  rmdirSync(folder);
+  if (toNamespacedPath(folder) !== toNamespacedPath(outermost)) removeWhileEmpty(dirname(folder), outermost);
+}
+
+export function isInstalled(file: ManagedFile): boolean {
+  const text = read(file.path);
+  return Boolean(text?.trim()) && file.add(text!, {}) === text;
 }

@@ -1,7 +1,8 @@
 import { typedText } from '../../capture/transcript/claude-code.ts';
 import type { SessionEvent } from '../../engine/schemas/sessions.ts';
 import { parsedOrNull } from '../../system/json.ts';
-import { type HookDialect, type Payload, textIn } from '../client.ts';
+import { type HookDialect, hookOutput, type Payload, textIn } from '../client.ts';
+import { orderIn, unanswered } from './commands.ts';
 
 type Details = Omit<SessionEvent, 'client' | 'transcript'> | undefined;
 
@@ -17,6 +18,15 @@ function failure(payload: Payload): Details {
   };
 }
 
+function prompt(payload: Payload): Details {
+  const text = textIn(payload, 'prompt') ?? '';
+  const command = orderIn(text);
+  // It also fires for prompts that the client makes itself, which are heard as empty.
+  return command
+    ? { kind: 'order', order: command.order, prompt: typedText(command.words) }
+    : { kind: 'prompt', prompt: typedText(text) };
+}
+
 const EVENTS = new Map<unknown, (payload: Payload) => Details>([
   [
     'SessionStart',
@@ -26,8 +36,7 @@ const EVENTS = new Map<unknown, (payload: Payload) => Details>([
       idleSeconds: Number(payload.seconds_since_last_response) || 0,
     }),
   ],
-  // It also fires for prompts that the client makes itself, which are heard as empty.
-  ['UserPromptSubmit', (payload) => ({ kind: 'prompt', prompt: typedText(textIn(payload, 'prompt') ?? '') })],
+  ['UserPromptSubmit', prompt],
   ['PostToolUseFailure', failure],
   ['SubagentStart', (payload) => ({ kind: 'subagent', agent: textIn(payload, 'agent_id') ?? 'subagent' })],
   ['Stop', (payload) => ({ kind: 'stop', reply: textIn(payload, 'last_assistant_message') })],
@@ -53,11 +62,14 @@ export const claudeCodeHooks: HookDialect = {
       : undefined;
   },
 
-  answer({ hook_event_name }, { context, notice }) {
-    if (!context && !notice) return undefined;
+  answer(payload, result) {
+    const command = orderIn(textIn(payload, 'prompt') ?? '');
+    if (!command || result.context) return hookOutput(payload, result);
+    // The command was meant for Stet, so it ends here and costs no call to the model.
     return {
-      systemMessage: notice,
-      hookSpecificOutput: context ? { hookEventName: hook_event_name, additionalContext: context } : undefined,
+      decision: 'block',
+      reason: result.notice ?? unanswered(command.order),
+      hookSpecificOutput: { hookEventName: payload.hook_event_name, suppressOriginalPrompt: Boolean(result.notice) },
     };
   },
 };

@@ -1,8 +1,10 @@
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
-import type { JsonEntry } from '../../install/json-edit.ts';
+import { join } from 'node:path';
+import { type JsonEntry, jsonFile } from '../../install/json-edit.ts';
 import { isOwnScript } from '../../install/launcher.ts';
 import type { Installer, Launch } from '../../install/plan.ts';
+import { commandFiles } from './commands.ts';
+import { configFolder } from './folders.ts';
 
 const SERVER = 'stet';
 const TIMEOUT_SECONDS = 8;
@@ -10,8 +12,7 @@ const TIMEOUT_SECONDS = 8;
 const ALLOWED_TOOLS = ['search', 'conversation', 'remember', 'update'];
 const COMMON_FIELDS = ['hook_event_name', 'session_id', 'transcript_path', 'cwd'];
 
-export const configFolder = (): string => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
-export const transcriptsFolder = (): string => join(configFolder(), 'projects');
+export { configFolder, transcriptsFolder } from './folders.ts';
 
 interface Hook {
   server?: string;
@@ -58,27 +59,26 @@ function hookEntries({ command, args }: Launch): JsonEntry[] {
 
 export const claudeCodeInstaller: Installer = {
   name: 'Claude Code',
+  // Set-up may come before its first run.
+  isPresent: () => true,
   files(launch) {
     const permissions = ALLOWED_TOOLS.map((tool) => `mcp__${SERVER}__${tool}`).map(
       (value): JsonEntry => ({ path: ['permissions', 'allow'], value, isOurs: (element) => element === value }),
     );
     const hooks = hookEntries(launch);
+    const server = { type: 'stdio', command: launch.command, args: [...launch.args, 'mcp'] };
     return [
-      {
-        path: join(process.env.CLAUDE_CONFIG_DIR ? configFolder() : homedir(), '.claude.json'),
-        summary: `the MCP server "${SERVER}"`,
-        entries: [
-          {
-            path: ['mcpServers', SERVER],
-            value: { type: 'stdio', command: launch.command, args: [...launch.args, 'mcp'] },
-          },
-        ],
-      },
-      {
-        path: join(configFolder(), 'settings.json'),
-        summary: `hooks for ${hooks.map(({ path }) => path[1]).join(', ')}, and permission for Stet's tools ${ALLOWED_TOOLS.join(', ')}`,
-        entries: [...hooks, ...permissions],
-      },
+      jsonFile(
+        join(process.env.CLAUDE_CONFIG_DIR ? configFolder() : homedir(), '.claude.json'),
+        `the MCP server "${SERVER}"`,
+        [{ path: ['mcpServers', SERVER], value: server }],
+      ),
+      jsonFile(
+        join(configFolder(), 'settings.json'),
+        `hooks for ${hooks.map(({ path }) => path[1]).join(', ')}, and permission for Stet's tools ${ALLOWED_TOOLS.join(', ')}`,
+        [...hooks, ...permissions],
+      ),
+      ...commandFiles(),
     ];
   },
 };

@@ -1,10 +1,7 @@
 // One prompt's path starts here: a client's hook has become an event, and what is returned reaches the model.
-import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { appendTurns, STAND_IN, turnOf } from '../../capture/append.ts';
 import { errorDigest } from '../../capture/error-digest.ts';
 import { redact } from '../../capture/redact/redact.ts';
-import { labelled, withoutMachineText } from '../../capture/spans.ts';
+import { labelled } from '../../capture/spans.ts';
 import { tailOf } from '../../capture/transcript/tail.ts';
 import type { Context } from '../../context.ts';
 import { brief } from '../../inject/brief.ts';
@@ -16,22 +13,17 @@ import type { Recent } from '../../recall/query.ts';
 import { type Session, shortId, UNFILED } from '../../records.ts';
 import { StetError } from '../../system/errors.ts';
 import type { Call } from '../call.ts';
-import { storesNothing } from '../caller.ts';
-import type { SessionEvent } from '../schemas/sessions.ts';
+import { until } from '../events/deadline.ts';
+import { finishTurn } from '../events/finish-turn.ts';
+import { carryOut } from '../events/orders.ts';
+import { isPaused } from '../events/pause.ts';
+import { noteSession, readerOrNone } from '../events/session.ts';
+import type { EventResult, SessionEvent } from '../schemas/sessions.ts';
 import { checkAgainstRepository } from '../upkeep.ts';
 import { cleanQuery, record } from './recalling.ts';
 
-export interface EventResult {
-  /** For the model. */
-  context?: string;
-  /** For the person. */
-  notice?: string;
-}
+export type { EventResult };
 
-/** What is kept back from the deadline, for keyword recall and for the answer to travel. */
-const RESERVE_MS = 120;
-/** The client may write a turn's last records after it has reported the turn's end. */
-const LATE_WRITE_MS = 2000;
 const SAME_MOMENT_MS = 5000;
 
 export async function event(call: Call, input: SessionEvent): Promise<EventResult> {
@@ -42,6 +34,7 @@ export async function event(call: Call, input: SessionEvent): Promise<EventResul
     ? await resolver.ofFolder(store, caller.folder, input.kind === 'start' ? 'now' : 'recent')
     : { project: UNFILED, root: null, excluded: false };
   const session = await noteSession(call, caller.session, place, input);
+  if (input.kind === 'order') return carryOut(call, session, input);
   const isOver = input.kind === 'stop' || input.kind === 'end';
   if (input.kind !== 'failure' && input.kind !== 'subagent')
     background.noteSession(session.id, input.kind === 'prompt', session.mode === 'on' ? readerOrNone(call) : undefined);
@@ -50,6 +43,8 @@ export async function event(call: Call, input: SessionEvent): Promise<EventResul
 
   const context = input.agent ?? '';
   if (input.source === 'compact' && !input.agent) await store.injections.compact(session.id, runtime.now());
+  if (session.mode === 'excluded' && (await isPaused(store, session.id)))
+    return input.kind === 'start' ? { notice: 'Stet is paused in this session. /stet:resume ends that.' } : {};
   const audience: Audience = {
     ...place,
     session: session.id,
@@ -66,41 +61,6 @@ export async function event(call: Call, input: SessionEvent): Promise<EventResul
     context: packet.text || undefined,
     notice: input.agent ? undefined : await noticeFor(store, session.id, packet),
   };
-}
-
-/** A reader that is wrongly named must not stop recall. */
-function readerOrNone({ runtime, caller }: Call): ReturnType<Call['runtime']['readerFor']> {
-  try {
-    return runtime.readerFor(caller);
-  } catch (error) {
-    runtime.onFault('reader', error);
-    return undefined;
-  }
-}
-
-/** Notes durably the session's project and mode, and that its transcript may have grown. Exclusion is for good. */
-async function noteSession(
-  { runtime, caller }: Call,
-  id: string,
-  place: Place,
-  { client, transcript, kind }: SessionEvent,
-): Promise<Session> {
-  const { store } = runtime;
-  const mode = storesNothing(caller) ? 'excluded' : caller.mode === 'headless' ? 'headless' : 'on';
-  const session = await store.sessions.ensure({
-    id,
-    project: place.project,
-    client,
-    mode,
-    folder: caller.folder ?? null,
-    started_at: runtime.now(),
-  });
-  if (session.mode !== mode && session.mode !== 'excluded') {
-    await store.sessions.update(id, { mode });
-    session.mode = mode;
-  }
-  if (transcript && kind !== 'failure' && kind !== 'subagent') await store.sessions.setPending(transcript, id, true);
-  return session;
 }
 
 async function packetFor(
@@ -168,15 +128,6 @@ async function inTime(
   return (await until(hybrid, deadline)) ?? work(runtime.plain());
 }
 
-/** The result of `work`, or undefined if it is not there in time. It goes on either way. */
-function until<T>(work: Promise<T>, deadline: number | undefined): Promise<T | undefined> {
-  if (deadline === undefined) return work;
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => resolve(undefined), Math.max(0, deadline - Date.now() - RESERVE_MS));
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
-}
-
 /** The last prompt and reply from the transcript's tail. What the tail shows as injected counts as given, as in a fork. */
 async function recentIn(transcript: string | undefined, session: Session, { given }: Audience): Promise<Recent> {
   const tail = transcript ? tailOf(transcript) : [];
@@ -193,44 +144,6 @@ async function recentIn(transcript: string | undefined, session: Session, { give
       ...tail.flatMap((happening) => (happening.kind === 'changed' ? happening.file : [])),
     ],
   };
-}
-
-/** Stores and judges the turn that has just ended, so that any session's next prompt can recall it. */
-async function finishTurn(
-  { runtime, background }: Call,
-  session: Session,
-  place: Place,
-  input: SessionEvent,
-): Promise<EventResult> {
-  const { store } = runtime;
-  async function capture(): Promise<void> {
-    if (input.transcript) await background.ingestOne(input.transcript, session.id);
-    if (input.reply && session.mode !== 'excluded') await standIn(runtime.plain(), session.id, input.reply);
-    while (await background.judge(session.id));
-    while (await background.embed(session.id));
-  }
-  const captured = capture();
-  background.aside(`after ${session.id} ${randomUUID()}`, async () => {
-    await captured;
-    if (place.root) await checkAgainstRepository(store, place.project, place.root, false);
-    void sleep(LATE_WRITE_MS, undefined, { ref: false }).then(() => background.wake());
-  });
-  await until(captured, input.deadline);
-  return input.kind === 'stop' ? { notice: await noticeFor(store, session.id) } : {};
-}
-
-/** The transcript often lacks the last reply when the turn ends. The event has it, so it is stored from there. */
-async function standIn({ store, now }: Context, id: string, reply: string): Promise<void> {
-  const turn = await turnOf(
-    { kind: 'said', id: STAND_IN + randomUUID(), role: 'assistant', text: withoutMachineText(reply) },
-    now,
-  );
-  const [session, last] = [await store.sessions.get(id), await store.turns.last(id)];
-  if (!turn || !session || !last) return;
-  // If the last reply was judged long ago, the prompt is missing too, and this reply would join the wrong one.
-  const isThere =
-    last.role === 'assistant' && (turn.content.endsWith(last.content) || session.judged >= session.turn_count);
-  if (!isThere) await appendTurns(store, id, { turns: [turn], readable: session.readable === session.turn_count });
 }
 
 export const SESSION_OPERATIONS = { event };

@@ -1,8 +1,12 @@
 import { z } from 'zod';
 import { name, text } from './fields.ts';
 
+/** What the person can tell Stet itself from inside a session. */
+export const ORDERS = ['remember', 'recall', 'forget', 'pause', 'resume'] as const;
+export type Order = (typeof ORDERS)[number];
+
 export const SessionEvent = z.object({
-  kind: z.enum(['start', 'prompt', 'failure', 'subagent', 'stop', 'end']),
+  kind: z.enum(['start', 'prompt', 'failure', 'subagent', 'stop', 'end', 'order']),
   client: name,
   transcript: name.optional(),
   /** Why a session starts: `startup`, `resume`, `clear`, `compact` or `fork`. */
@@ -10,6 +14,8 @@ export const SessionEvent = z.object({
   /** For a fork: how long ago the session that it copies last answered. */
   idleSeconds: z.number().optional(),
   agent: z.string().max(200).optional(),
+  /** Its words, if it takes any, are in `prompt`. */
+  order: z.enum(ORDERS).optional(),
   prompt: text.optional(),
   command: text.optional(),
   output: text.optional(),
@@ -18,5 +24,12 @@ export const SessionEvent = z.object({
   deadline: z.number().optional(),
 });
 export type SessionEvent = z.infer<typeof SessionEvent>;
+
+export interface EventResult {
+  /** For the model. */
+  context?: string;
+  /** For the person. */
+  notice?: string;
+}
 
 export const SESSION_SCHEMAS = { event: SessionEvent } as const;
