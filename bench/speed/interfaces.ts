@@ -1,4 +1,5 @@
 // Every operation, as each interface offers it.
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { packageRoot } from '../../src/system/paths.ts';
@@ -85,11 +86,24 @@ async function library(rig: Rig): Promise<Interface> {
   const { openMemory }: typeof import('../../src/index.ts') = await import(built);
   const options = { home: rig.home, project: (await rig.call('status', {})).project.id };
   const memory = await openMemory(options);
+  const tool = memory.toolHandlers();
+  // Each call waits for what was observed before it, so the second call here ends when that is judged and embedded.
+  const digested = (stored: Promise<unknown>): Promise<unknown> => stored.then(() => memory.list({ limit: 1 }));
   return {
     trials: {
       'open and close': withNothing(async () => (await openMemory(options)).close()),
       recall: withPrompt((prompt) => memory.recall(prompt)),
       search: withPrompt((query) => memory.search(query)),
+      brief: withNothing(() => memory.brief()),
+      [`list, ${PAGE} memories`]: withNothing(() => memory.list({ limit: PAGE })),
+      'observe, until judged': () => {
+        const turns = rig.generator.session(2, Date.now()).map(({ role, text }) => ({ role, content: text }));
+        return () => digested(memory.observe(turns));
+      },
+      'memory tool: create, until embedded': withStatement((file_text) =>
+        digested(tool.create({ path: `/memories/${randomUUID()}.md`, file_text })),
+      ),
+      'memory tool: view': withNothing(() => tool.view({ path: '/memories' })),
       remember: withStatement((content) => memory.remember(content)),
       update: withMemory((id) => memory.update(id, { content: statement() })),
       forget: withMemory((id) => memory.forget(id)),

@@ -8,7 +8,7 @@ import {
 import type { Embedder } from '../models/embedder.ts';
 import { GRANITE } from '../models/local/granite.ts';
 import { Space } from '../models/space.ts';
-import type { Store } from '../store/store.ts';
+import { LOCAL_OWNER, Store } from '../store/store.ts';
 import { messageOf } from '../system/errors.ts';
 
 /** Gives the embedder, or nothing while there is none. It is asked again, since set-up may have fetched one since. */
@@ -31,7 +31,14 @@ export class Models {
 
   constructor(source: EmbedderSource, store: Store) {
     this.#source = source;
-    this.#store = store;
+    // A calibration is made from the training set alone, so one serves every owner.
+    this.#store = new Store({ ...store.access, owner: LOCAL_OWNER });
+  }
+
+  /** The same loaded embedder, for another owner's engine. Only this one closes it. */
+  lend(): EmbedderSource {
+    return () =>
+      this.model ? { model: this.model, embed: (texts, options) => this.#embedder!.embed(texts, options) } : undefined;
   }
 
   get model(): string | undefined {
@@ -67,6 +74,11 @@ export class Models {
     await this.#store.state.set(this.#key, { ...weights.file, fitted: true } satisfies Calibration);
     this.#space!.weights = weights;
     this.#fitted = true;
+  }
+
+  /** Takes up a calibration that another engine has stored. */
+  reload(): void {
+    this.#space = undefined;
   }
 
   async close(): Promise<void> {

@@ -52,3 +52,10 @@ export interface Recollection {
   /** The ids of the memories and turns in it. */
   ids: string[];
 }
+
+export interface Observed {
+  /** The session that the turns joined. Pass it with the conversation's next turns. */
+  session: string;
+  /** How many of them were new. */
+  turns: number;
+}
