@@ -22,6 +22,7 @@ import { cacheFolder, privateFolder } from '../system/paths.ts';
 import type { Run } from './command.ts';
 import { sayProblems } from './commands/transfer.ts';
 import { fetchModel } from './model.ts';
+import { claudeMemPath, offerClaudeMem } from './setup-claude-mem.ts';
 import { agree, ask, bold, count, memoryLine, say } from './terminal.ts';
 
 export interface SetupOptions {
@@ -64,12 +65,14 @@ export async function setup(run: Run, options: SetupOptions): Promise<void> {
   const settings = checkedSettings(changedSettings(home, changes), settingsPath(home));
   const edits = planInstall(home, managedFiles());
   const transcripts = existsSync(transcriptsFolder());
+  const claudeMem = claudeMemPath();
 
   say(bold('Stet will:'));
   if (!settings.embedder.url && !localModelIsReady(cacheFolder()))
     say(`  - fetch its embedding model (220 MB) and a runtime for it into ${cacheFolder()}`);
   for (const { file } of edits) say(`  - add to ${file.path}: ${file.summary}`);
-  if (transcripts) say(`  - import the transcripts in ${transcriptsFolder()}, less secrets`);
+  if (transcripts) say(`  - import the transcripts and auto memory in ${transcriptsFolder()}, less secrets`);
+  if (claudeMem) say(`  - ${options.yes ? 'import' : 'offer to import'} claude-mem's database, ${claudeMem}`);
   say(`  - keep its store in ${home}`);
   if (settings.embedder.url) say(`  - send redacted text to ${new URL(settings.embedder.url).host} to be embedded`);
   if (settings.reader.llm !== 'off')
@@ -84,6 +87,8 @@ export async function setup(run: Run, options: SetupOptions): Promise<void> {
 
   const imported = transcripts ? await run.call('import', { paths: [transcriptsFolder()], read: false }) : undefined;
   if (imported) sayProblems(imported);
+  // After the transcripts, which tell where its sessions were held.
+  if (claudeMem) await offerClaudeMem(run, claudeMem, Boolean(options.yes));
   const status = await learn(run);
   const estimate = await run.call('estimate', {});
   const recommends = settings.reader.llm === 'off' && !options.llm;

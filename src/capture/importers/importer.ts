@@ -1,27 +1,19 @@
-import type { Context } from '../../context.ts';
-import type { ProjectResolver } from '../../projects/resolver.ts';
+import type { Intake } from './intake.ts';
 
-/** What one file added. */
-export interface Imported {
-  turns: number;
-  memories: number;
-  /** Lines or records that could not be read. The rest were kept. */
-  skipped: number;
-  /** The sessions that it holds, new or not. */
-  sessions: string[];
-}
-
-export interface ImportJob {
-  context: Context;
-  resolver: ProjectResolver;
-  /** Treat a headless session as any other. */
-  attended: boolean;
+/** The start of a file, by which its kind is told. */
+export interface Head {
+  path: string;
+  bytes: Buffer;
+  /** The same bytes as UTF-8, or '' if they are not text. */
+  text: string;
 }
 
 /** One kind of file that Stet can take in. */
 export interface Importer {
   name: string;
-  /** Tells its files by their first bytes. */
-  recognises(head: Buffer, path: string): boolean;
-  run(path: string, job: ImportJob): Promise<Imported>;
+  recognises(head: Head): boolean;
+  mostBytes?: number;
+  /** Any folder may hold files that look like these, so they are taken only if named, or from a folder of notes. */
+  loose?: boolean;
+  run(path: string, intake: Intake): Promise<void>;
 }

@@ -1,22 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { filesAt, importerFor } from '../../capture/importers/index.ts';
+import type { ImportJob, Tally } from '../../capture/importers/intake.ts';
 import type { Task } from '../../store/tables/sessions.ts';
-import { messageOf, StetError } from '../../system/errors.ts';
-import type { Call } from '../call.ts';
+import { StetError } from '../../system/errors.ts';
+import { type Call, placeOf } from '../call.ts';
 import type { Progress } from '../runtime.ts';
 import type { Checked } from '../schemas.ts';
 import { upkeep } from '../upkeep.ts';
+import { exportPage } from './exporting.ts';
 
-export interface ImportReport {
+/** `memories` counts those that the files held and, after waiting, those that were found in their turns. */
+export interface ImportReport extends Tally {
   files: number;
+  /** Files that could not be read to their end. */
+  failed: number;
   sessions: number;
-  turns: number;
-  /** How many more memories there are than before. Without waiting, most are still to come. */
-  memories: number;
-  /** Lines or records that could not be read. */
-  skipped: number;
-  /** What went wrong, each with its file. */
-  problems: string[];
 }
 
 const REPORT_EVERY_MS = 200;
@@ -53,47 +50,71 @@ export async function settle(call: Call): Promise<void> {
   await runtime.store.access.backend.tidy();
 }
 
-export async function importFiles(call: Call, { paths, wait, read }: Checked<'import'>): Promise<ImportReport> {
-  const { runtime, background, caller, onProgress } = call;
+function jobFor(call: Call, dryRun: boolean, onNote: ImportJob['onNote']): ImportJob {
+  const { runtime, caller } = call;
   const { store, resolver } = runtime;
+  return {
+    store,
+    resolver,
+    dryRun,
+    onNote,
+    now: runtime.now(),
+    attended: caller.mode === 'on',
+    assigned: Boolean(caller.project),
+    // Asked as it is now, a folder may merge two projects, which is more than a dry run should rehearse.
+    here: (within) =>
+      caller.project
+        ? resolver.named(within, caller.project, true)
+        : caller.folder
+          ? resolver.ofFolder(within, caller.folder, dryRun ? 'remembered' : 'recent')
+          : placeOf(call),
+    reconciling: (work) => runtime.inTurn(() => runtime.withModels('background', work)),
+  };
+}
+
+export async function importFiles(call: Call, { paths, wait, read, dryRun }: Checked<'import'>): Promise<ImportReport> {
+  const { runtime, background, caller, onProgress } = call;
+  const { store } = runtime;
   const reader = (read ?? Boolean(caller.llm?.llm)) ? runtime.readerFor(caller) : undefined;
   if (read && !reader)
     throw new StetError(
       'invalid',
       'There is no reader to read with. Choose one with `stet setup --llm claude`, or set STET_LLM.',
     );
-  const files = filesAt(paths);
-  const report: ImportReport = { files: 0, sessions: 0, turns: 0, memories: 0, skipped: 0, problems: [] };
+  // No hook needs the importers, and a hook may have to start an engine of its own.
+  const { faultOfFile, filesAt } = await import('../../capture/importers/index.ts');
+  const { Intake } = await import('../../capture/importers/intake.ts');
+  let reported = 0;
+  function progress(stage: Progress['stage'], done: number, total: number): void {
+    if (Date.now() - reported < REPORT_EVERY_MS) return;
+    reported = Date.now();
+    onProgress({ stage, done, total });
+  }
+  const intake = new Intake(jobFor(call, dryRun, (done, total) => progress('memories', done, total)));
+  const { tally, sessions } = intake;
+  const files = await filesAt(paths, tally.problems);
   const kept = (): Promise<number> => store.memories.count({ statuses: ['active', 'archived'] });
-  const before = await kept();
-  const sessions = new Set<string>();
+  const counts = { files: 0, failed: 0 };
+  let before: number;
 
   background.importing++;
   try {
-    while (await background.ingest());
-    for (const [done, path] of files.entries()) {
-      onProgress({ stage: 'keywords', done, total: files.length });
+    while (!dryRun && (await background.ingest()));
+    for (const [done, { path, importer }] of files.entries()) {
+      progress('keywords', done, files.length);
+      intake.path = path;
       try {
-        const imported = await importerFor(path)?.run(path, {
-          context: runtime.plain(false),
-          resolver,
-          attended: caller.mode === 'on',
-        });
-        if (!imported) continue;
-        report.files++;
-        report.turns += imported.turns;
-        report.skipped += imported.skipped;
-        if (imported.skipped)
-          report.problems.push(
-            `${path}: ${imported.skipped} unreadable ${imported.skipped === 1 ? 'line' : 'lines'} skipped`,
-          );
-        for (const session of imported.sessions) sessions.add(session);
+        await importer.run(path, intake);
+        counts.files++;
       } catch (error) {
-        // One file that cannot be opened does not stop the rest. A fault of the store does.
-        if (!/^E[A-Z]+$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
-        report.problems.push(`${path}: ${messageOf(error)}`);
+        const fault = faultOfFile(error);
+        if (!fault) throw error;
+        counts.failed++;
+        tally.problems.push(`${path}: ${fault}`);
       }
     }
+    if (dryRun) return { ...counts, sessions: sessions.size, ...tally };
+    before = await kept();
     for (const id of reader ? sessions : []) {
       const session = await store.sessions.get(id);
       if (session)
@@ -112,13 +133,14 @@ export async function importFiles(call: Call, { paths, wait, read }: Checked<'im
     if (wait === 'all' && reader) await drain(call, 'reading', { name: 'read' }, () => background.read());
   } catch (error) {
     if (!(error instanceof StetError) || !reader) throw error;
-    report.problems.push(`${error.message} Nothing is lost: what is unread is read later, or by importing again.`);
+    tally.problems.push(`${error.message} Nothing is lost: what is unread is read later, or by importing again.`);
   }
   if (wait === 'all') await settle(call);
   if (wait === 'all' && runtime.models.trouble)
-    report.problems.push(`${runtime.models.trouble} Search works by keyword until it does.`);
+    tally.problems.push(`${runtime.models.trouble} Search works by keyword until it does.`);
   background.wake();
-  return { ...report, sessions: sessions.size, memories: Math.max(0, (await kept()) - before) };
+  const memories = tally.memories + Math.max(0, (await kept()) - before);
+  return { ...counts, sessions: sessions.size, ...tally, memories };
 }
 
-export const TRANSFER_OPERATIONS = { import: importFiles, settle };
+export const TRANSFER_OPERATIONS = { import: importFiles, export: exportPage, settle };
