@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { modelPaths } from '../src/models/local/granite.ts';
 import { cacheFolder, packageRoot } from '../src/system/paths.ts';
+import { claudeMem } from './support/claude-mem.ts';
 import { execute, sandbox } from './support/sandbox.ts';
 import { write } from './support/scratch.ts';
 import { json, server } from './support/servers.ts';
@@ -32,6 +33,36 @@ test('says what it will change, imports history, shows what it learned, and is u
   expect(existsSync(join(box.home, '.claude', '.claude.json'))).toBe(false);
   expect(await box.json(['list'])).toHaveLength(1);
   expect((await box.run(['doctor'])).code).toBe(1);
+});
+
+test("imports auto memory, and claude-mem's database after showing where it goes", async () => {
+  const box = sandbox({ CLAUDE_MEM_DATA_DIR: '' });
+  const memory = join(box.home, '.claude', 'projects', box.folder.replace(/[^a-z\d]/gi, '-'), 'memory');
+  write(join(memory, 'MEMORY.md'), '- Always answer in French\n');
+  claudeMem(join(box.home, '.claude-mem', 'claude-mem.db')).session('a', 'shop', {
+    observations: [
+      { type: 'decision', title: 'Totals are integer cents' },
+      { type: 'change', title: 'Edited the cart' },
+    ],
+  });
+
+  const { stderr } = await box.run(['setup', '--yes']);
+  expect(stderr).toMatch(/import claude-mem's database[\s\S]*shop → acme\/shop {2}\(1 session, by its name alone\)/);
+  expect((await box.json(['list'])).map(({ content }) => content)).toEqual([
+    'Always answer in French',
+    expect.stringContaining('Totals are integer cents'),
+  ]);
+  expect(JSON.stringify(await box.hook('SessionStart', { source: 'startup' }))).not.toContain('French');
+  expect((await box.run(['setup', '--yes'])).stderr).not.toContain('→');
+});
+
+test('a damaged claude-mem database is named, and set-up goes on', async () => {
+  const box = sandbox({ CLAUDE_MEM_DATA_DIR: '' });
+  write(join(box.home, '.claude-mem', 'claude-mem.db'), 'SQLite format 3\0 and no more');
+  expect(await box.run(['setup', '--yes'])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('cannot be read as a claude-mem database'),
+  });
 });
 
 test('changes nothing if a settings file is broken, or if nobody has agreed', async () => {

@@ -37,6 +37,12 @@ async function* pagesOf<Kind extends ExportKind>(
   } while (after);
 }
 
+async function allOf<T>(pages: AsyncIterable<T[]>): Promise<T[]> {
+  const all: T[][] = [];
+  for await (const page of pages) all.push(page);
+  return all.flat();
+}
+
 export async function* jsonLines(fetch: FetchPage): AsyncGenerator<string> {
   const written = (lines: object[]): string => lines.map((line) => `${JSON.stringify(line)}\n`).join('');
   // Nothing is written until the first page has come, so that a refusal leaves no start of a file.
@@ -75,9 +81,9 @@ function bullet(memory: Written<'memory'>): string {
 }
 
 async function* conversationsIn(fetch: FetchPage, project: string): AsyncGenerator<string> {
-  const sessions = (await Array.fromAsync(pagesOf(fetch, { kind: 'session', project }))).flat();
+  const sessions = await allOf(pagesOf(fetch, { kind: 'session', project }));
   for (const { id, started_at } of sessions.sort((a, b) => a.started_at.localeCompare(b.started_at))) {
-    const turns = (await Array.fromAsync(pagesOf(fetch, { kind: 'turn', session: id }))).flat();
+    const turns = await allOf(pagesOf(fetch, { kind: 'turn', session: id }));
     if (turns.length) yield `\n### Conversation of ${day(started_at)} (${asText(shortId(id))})\n`;
     for (const { role, content } of turns) yield `\n**${SPEAKERS[role]}**\n\n${fenced(content)}\n`;
   }
@@ -85,11 +91,13 @@ async function* conversationsIn(fetch: FetchPage, project: string): AsyncGenerat
 
 /** Each project's memories by type, then those that no longer hold, then if wanted its conversations. */
 export async function* markdown(fetch: FetchPage, withConversations: boolean): AsyncGenerator<string> {
-  const projects = (await Array.fromAsync(pagesOf(fetch, { kind: 'project' }))).flat();
+  const projects = await allOf(pagesOf(fetch, { kind: 'project' }));
   yield `${MARKDOWN_MARK}\n\n# Memories\n`;
   for (const { id, name } of projects) {
     let title = `\n## ${id === GLOBAL ? 'All projects' : asText(name)}\n`;
-    const sections = new Map<string, string>([...MEMORY_TYPES.map((type) => HEADINGS[type]), RETIRED].map((h) => [h, '']));
+    const sections = new Map<string, string>(
+      [...MEMORY_TYPES.map((type) => HEADINGS[type]), RETIRED].map((h) => [h, '']),
+    );
     for await (const memories of pagesOf(fetch, { kind: 'memory', project: id })) {
       for (const memory of memories) {
         const heading = memory.status === 'active' ? HEADINGS[memory.type] : RETIRED;

@@ -33,7 +33,7 @@ export const autoMemory: Importer = {
     const folder = await folderOf(dirname(memoryFolder), store);
     const project = folder ? await intake.ofFolder(folder) : assigned ? await intake.here() : UNFILED;
     const isIndex = basename(path).toLowerCase() === INDEX.toLowerCase();
-    const notes = (await notesAt(path)).notes.filter(({ content }) => !(isIndex && POINTER.test(content)));
+    const notes = (await notesAt(path, intake)).notes.filter(({ content }) => !(isIndex && POINTER.test(content)));
     const before = intake.tally.memories;
     const ids = await intake.notes(
       notes.map((note) => ({ ...note, project, byPerson: false, confidence: CONFIDENCE.medium })),

@@ -19,7 +19,7 @@ const ChatMessage = z.object({
     .toLowerCase()
     .pipe(z.enum(['human', 'assistant'])),
   text: z.string().nullish(),
-  content: z.array(z.object({ type: z.string(), text: z.string().nullish() })).nullish(),
+  content: z.array(z.object({ text: z.string().nullish() })).nullish(),
   created_at: date.nullish(),
 });
 
@@ -51,7 +51,7 @@ async function takeConversations(records: Iterable<JsonRecord>, intake: Intake):
       if (!message) continue;
       // Beside blocks, `text` also holds Claude's thinking and placeholders for its tool calls.
       const text = message.content?.length
-        ? message.content.flatMap((block) => (block.type === 'text' && block.text) || []).join('\n\n')
+        ? message.content.flatMap((block) => block.text || []).join('\n\n')
         : (message.text ?? '');
       messages.push({
         id: message.uuid ?? derivedId(conversation.uuid, index),

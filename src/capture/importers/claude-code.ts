@@ -14,10 +14,10 @@ const RECORD_TYPE = /^\s*\{.*"type": ?"(?:user|assistant|system|summary|attachme
 
 export const claudeCodeTranscript: Importer = {
   name: 'a Claude Code transcript',
-  // A session that never got a prompt leaves an empty file.
+  // A session that never got a prompt leaves an empty file. Lines that end in a bare CR would read as one unfinished.
   recognises: (head) =>
     head.bytes.length
-      ? isJson(head) && RECORD_KEY.test(head.text) && RECORD_TYPE.test(head.text)
+      ? isJson(head) && RECORD_KEY.test(head.text) && RECORD_TYPE.test(head.text) && !head.text.includes('}\r{')
       : /\.jsonl$/i.test(head.path),
   async run(path, intake) {
     const { store, resolver, attended, dryRun } = intake.job;

@@ -40,7 +40,9 @@ export async function projectsOf(sessions: Whereabouts[], intake: Intake): Promi
 
   for (const [name, group] of Map.groupBy(sessions, parentName)) {
     const namesakes = known.filter((project) =>
-      [project.name, ...project.folders].some((path) => path.split(/[\\/]/).at(-1)!.toLowerCase() === name.toLowerCase()),
+      [project.name, ...project.folders].some(
+        (path) => path.split(/[\\/]/).at(-1)!.toLowerCase() === name.toLowerCase(),
+      ),
     );
     const namesake = namesakes.length === 1 ? await targetOf(store, namesakes[0]!.id, 'name') : undefined;
     const folders = new Set(group.flatMap((session) => folderOf(session) ?? []));
@@ -72,7 +74,11 @@ export async function projectsOf(sessions: Whereabouts[], intake: Intake): Promi
     const targetFor = (session: Whereabouts): Target => targets.get(session) ?? rest!;
     for (const session of group) projects.set(session.id, targetFor(session).project);
     for (const alike of Map.groupBy(group, (session) => `${session.name}\0${targetFor(session).project}`).values())
-      intake.tally.mappings.push({ from: maskSecrets(alike[0]!.name), ...targetFor(alike[0]!), sessions: alike.length });
+      intake.tally.mappings.push({
+        from: maskSecrets(alike[0]!.name),
+        ...targetFor(alike[0]!),
+        sessions: alike.length,
+      });
   }
   return projects;
 }

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { z } from 'zod';
-import { clip } from '../../language/size.ts';
 import { joinSentences } from '../../language/sentences.ts';
+import { clip } from '../../language/size.ts';
 import { CONFIDENCE, type MemoryType, UNFILED } from '../../records.ts';
 import { messageOf, StetError } from '../../system/errors.ts';
 import { parsedOrNull } from '../../system/json.ts';
@@ -54,7 +54,8 @@ export const claudeMemDatabase: Importer = {
       const sessions = reading(() => sessionsIn(db));
       const projects = await projectsOf(sessions, intake);
       const notes: Note[] = [];
-      for (const session of sessions) notes.push(...(await takeSession(db, session, projects.get(session.id)!, intake)));
+      for (const session of sessions)
+        notes.push(...(await takeSession(db, session, projects.get(session.id)!, intake)));
       await intake.notes(notes.sort((a, b) => a.at - b.at));
     } finally {
       db.close();
@@ -77,7 +78,10 @@ function sessionsIn(db: Sqlite.Database): Held[] {
     const columns = db.prepare('select name from pragma_table_info(?)').pluck().all(table);
     if (!columns.length && table !== 'sdk_sessions' && table !== 'observations') return [];
     const chosen = wanted.map((names) => names.find((name) => columns.includes(name)) ?? 'null');
-    return db.prepare(`select ${chosen.join(', ')} from ${table} ${rest}`).raw().all() as string[][];
+    return db
+      .prepare(`select ${chosen.join(', ')} from ${table} ${rest}`)
+      .raw()
+      .all() as string[][];
   }
   const clientId = ['content_session_id', 'claude_session_id'];
   const ownId = ['memory_session_id', 'sdk_session_id'];

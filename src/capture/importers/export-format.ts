@@ -13,7 +13,10 @@ export const MARKDOWN_MARK = '<!-- stet export -->';
 export const MEMORY_TIMES = ['created_at', 'updated_at', 'stated_at', 'last_accessed'] as const;
 
 const id = z.string().min(1).max(4096);
-const count = z.int().min(0).max(2 ** 31 - 2);
+const count = z
+  .int()
+  .min(0)
+  .max(2 ** 31 - 2);
 const text = z.string().max(4 * LIMITS.turnCharacters);
 const time = z.iso.datetime({ offset: true }).transform(Date.parse);
 

@@ -20,7 +20,9 @@ function timeOf(text: string): number | undefined {
   if (/^\d{9,10}(?:\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);
   if (/^\d{12,13}(?:\.\d+)?$/.test(text)) return Math.round(Number(text));
   const [, year, month = '', day = '', hour = '0', minutes = ':00', zone = ''] = YEAR_FIRST.exec(text) ?? [];
-  const offset = zone.replace(/^(?:z|utc|gmt)$/i, 'Z').replace(/^([+-]\d\d):?(\d\d)?$/, (_, h, m) => `${h}:${m ?? '00'}`);
+  const offset = zone
+    .replace(/^(?:z|utc|gmt)$/i, 'Z')
+    .replace(/^([+-]\d\d):?(\d\d)?$/, (_, h, m) => `${h}:${m ?? '00'}`);
   const time = `${hour.padStart(2, '0')}${minutes.padEnd(6, ':00')}`;
   const iso = `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}T${time}${offset}`;
   return Iso.safeParse(iso).success ? Date.parse(iso) : undefined;

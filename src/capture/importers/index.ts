@@ -132,6 +132,7 @@ export async function filesAt(paths: string[], problems: string[]): Promise<Foun
     const importer = stats.isFile() && importerFor(path, stats.size);
     if (!importer) throw refusal(path);
     assertFits(importer, path, stats.size);
+    if (!stats.size) problems.push(`${path}: it is empty`);
     found.push([{ path, importer }]);
   }
   return found.flat().sort((a, b) => IMPORTERS.indexOf(a.importer) - IMPORTERS.indexOf(b.importer));

@@ -1,6 +1,7 @@
 // Where every importer hands in what it has read. Redaction, repeats, forgetting and dry runs are settled here.
 import { hash } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
 import type { Context } from '../../context.ts';
 import { LIMITS } from '../../limits.ts';
 import type { Place, ProjectResolver } from '../../projects/resolver.ts';
@@ -207,7 +208,7 @@ export class Intake {
 
   async #note({ place, slot, createdAt, ...note }: Note, stands: string[]): Promise<string | undefined> {
     const { store, dryRun, now } = this.job;
-    const content = (await redact(note.content)).trim();
+    const content = (await redact(stripVTControlCharacters(note.content).replaceAll('\u00a0', ' '))).trim();
     if (content.length > LIMITS.memoryCharacters)
       return void this.reject(place, `a memory may have ${LIMITS.memoryCharacters} characters at most; split it`);
     if (!/[\p{L}\p{N}]/u.test(content.replaceAll(MASK, '')))

@@ -1,4 +1,6 @@
 // Cuts Markdown into statements that each read on their own.
+import { stripVTControlCharacters } from 'node:util';
+import { tokensOf } from '../../language/size.ts';
 import { withoutPrivate } from '../redact/redact.ts';
 
 export interface Statement {
@@ -26,6 +28,8 @@ const ITEM = /^(?:[-*+]\s+|[•·●]\s*|\d{1,3}(?:[.)]\s+|、\s*))(?:\[[ xX]\]\
 const RULE = /^(?:-{3,}|\*{3,}|_{3,}|={3,})$/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[-:|\s]+$/;
 const LEADS_IN = /[:：](?:\*\*)?$/;
+const ENDS_SENTENCE = /[.!?:;。！？：；][*_"”)）]*$/;
+const TITLE_TOKENS = 12;
 const HAN_END = /[\p{sc=Han}，。；：、]$/u;
 
 /** The lines that are not private, each with the number that it has in the file. */
@@ -119,24 +123,41 @@ function blocksOf(lines: Line[]): Block[] {
   return blocks;
 }
 
+/** A title typed without a `#`: a few words with no full stop, above a list, or at the top above full sentences. */
+function isBareTitle(block: Block, next: Block | undefined, isFirst: boolean): boolean {
+  const { kind, text, line, lastLine, headings } = block;
+  if (!next || kind !== 'paragraph' || line !== lastLine || ENDS_SENTENCE.test(text) || tokensOf(text) > TITLE_TOKENS)
+    return false;
+  const isAtTop = isFirst && !headings.length;
+  if (next.kind !== 'paragraph') return isAtTop || next.headings.join() === headings.join();
+  return isAtTop && (ENDS_SENTENCE.test(next.text) || next.headings.length > 0);
+}
+
 export interface Document {
   /** The YAML between the lines of dashes at the top, or ''. */
   frontMatter: string;
   /** All the rest, less private spans. */
   body: string;
   statements: Statement[];
+  /** The lines that were taken for titles though not marked as such. */
+  titles: number[];
 }
 
 /** A statement for each paragraph, table row and outermost bullet. A line that ends in a colon opens each under it. */
 export function parseMarkdown(source: string): Document {
-  const text = source.replace(/\r\n?/g, '\n').replaceAll('\0', '');
+  const text = stripVTControlCharacters(source).replace(/\r\n?/g, '\n').replaceAll('\0', '');
   const [top = '', frontMatter = ''] = FRONT_MATTER.exec(text) ?? [];
   const lines = publicLines(text.replace(top, top.replace(/[^\n]/g, '')));
   const blocks = blocksOf(lines);
   const statements: Statement[] = [];
+  const titles: number[] = [];
   let lead = '';
   for (const [index, { kind, indent: _indent, ...block }] of blocks.entries()) {
     const next = blocks[index + 1];
+    if (isBareTitle(blocks[index]!, next, !index)) {
+      titles.push(block.line);
+      continue;
+    }
     const continues = next?.headings.join() === block.headings.join();
     if (kind === 'paragraph' && continues && LEADS_IN.test(block.text)) {
       lead = `${blocks[index - 1]?.kind === 'paragraph' ? lead : ''}${block.text} `;
@@ -148,5 +169,5 @@ export function parseMarkdown(source: string): Document {
     if (kind === 'paragraph' || next?.kind !== kind || !continues) lead = '';
   }
   const body = lines.map((line) => line.text).join('\n');
-  return { frontMatter, body: body.trim(), statements };
+  return { frontMatter, body: body.trim(), statements, titles };
 }

@@ -6,7 +6,7 @@ import { StetError } from '../../system/errors.ts';
 import { MARKDOWN_MARK } from './export-format.ts';
 import { date, key, plainFields, tags, typeNamed } from './fields.ts';
 import type { Importer } from './importer.ts';
-import type { Note } from './intake.ts';
+import type { Intake, Note } from './intake.ts';
 import { isJson, isObject, type Json } from './json.ts';
 import { IMPORT_LIMITS } from './limits.ts';
 import { parseMarkdown, type Statement } from './markdown.ts';
@@ -27,9 +27,12 @@ export const isMarkdownName = (path: string): boolean => /\.(?:md|markdown)$/i.t
 /** Front matter with its `metadata` lifted to the top, since Claude Code has written its fields in both places. */
 async function fieldsIn(frontMatter: string): Promise<Json> {
   if (!frontMatter) return {};
-  // Descriptions often hold a bare colon. The parser reads past such faults, and the other fields stand.
   const { parseDocument, visit } = await import('yaml');
-  const document = parseDocument(frontMatter, { strict: false, logLevel: 'silent' });
+  // These are written as prose, often with a bare colon, which would take the fields below with it.
+  const quoted = frontMatter.replace(/(?<=^(?:name|title|description): +)[^\s"'|>].*: .*/gim, (text) =>
+    JSON.stringify(text),
+  );
+  const document = parseDocument(quoted, { strict: false, logLevel: 'silent' });
   visit(document, { Alias: () => visit.REMOVE });
   const top: unknown = document.toJS();
   const fields = isObject(top) ? plainFields(top) : {};
@@ -37,11 +40,14 @@ async function fieldsIn(frontMatter: string): Promise<Json> {
 }
 
 /** The notes in a Markdown file, and the project that it names. */
-export async function notesAt(path: string): Promise<{ notes: FileNote[]; project: string | undefined }> {
+export async function notesAt(
+  path: string,
+  intake: Intake,
+): Promise<{ notes: FileNote[]; project: string | undefined }> {
   const source = textOf(path);
   if (source.trimStart().startsWith(MARKDOWN_MARK))
     throw new StetError('invalid', 'A Markdown export is for reading. Import what `stet export` prints by default.');
-  const { frontMatter, body, statements } = parseMarkdown(source);
+  const { frontMatter, body, statements, titles } = parseMarkdown(source);
   const fields = await fieldsIn(frontMatter);
   const kind = typeof fields.type === 'string' ? fields.type.trim().toLowerCase() : '';
   const isTopic = TOPIC_TYPES.has(kind) && Boolean(fields.name && fields.description);
@@ -63,6 +69,8 @@ export async function notesAt(path: string): Promise<{ notes: FileNote[]; projec
     const content = body.replace(/^(?:#{1,6} .*\n+)+/, '').replace(/\n{2,}/g, '\n');
     return { project, notes: [{ ...common, type, content, situation, lastLine, place: `line ${line}`, slot: path }] };
   }
+  if (titles.length)
+    intake.warn(`taken for a title, not a note: line ${titles.join(', ')}. To keep one, end it with a full stop`);
   const notes = statements.map(({ line, lastLine, text, headings }) => ({
     ...common,
     type: headings.map(typeNamed).findLast(Boolean) ?? type,
@@ -82,9 +90,10 @@ export const markdownNotes: Importer = {
   recognises: (head) =>
     isMarkdownName(head.path) ||
     (!isJson(head) &&
-      (/\.txt$/i.test(head.path) || (!extname(head.path) && /^(?!#!)(?:[^]*\n)?[-*] \S/.test(head.text)))),
+      (/\.txt$/i.test(head.path) ||
+        (!extname(head.path) && !head.text.startsWith('#!') && /^[-*] \S/m.test(head.text)))),
   async run(path, intake) {
-    const { notes, project: name } = await notesAt(path);
+    const { notes, project: name } = await notesAt(path, intake);
     const project = await (name ? intake.named(name) : intake.here());
     await intake.notes(notes.map((note) => ({ ...note, project })));
   },

@@ -10,7 +10,7 @@ import { IMPORT_LIMITS } from './limits.ts';
 
 const LISTS = ['memories', 'records', 'results', 'items', 'notes', 'data'];
 /** Such a file is one record, which may be longer than its head. */
-const WRAPPED = new RegExp(`^\\s*\\{[^[]*"(?:${LISTS.join('|')})"\\s*:\\s*\\[[^]*"content"\\s*:`, 'i');
+const WRAPPED = new RegExp(`^\\s*\\{[^[]*"(?:${LISTS.join('|')})"\\s*:\\s*\\[[\\s\\S]*"content"\\s*:`, 'i');
 const notAMessage = z.never('this is a message of a conversation, not a memory').optional();
 
 const Fields = z.object({
@@ -70,7 +70,18 @@ export const jsonRecords: Importer = {
       const createdAt = fields.createdat ?? fields.created ?? fields.date ?? fields.timestamp;
       const at = fields.statedat ?? fields.updatedat ?? fields.updated ?? createdAt ?? saved;
       const project = projects.get(name)!;
-      notes.push({ place: record.place, project, content, type, tags, confidence, pinned, createdAt, at, byPerson: true });
+      notes.push({
+        place: record.place,
+        project,
+        content,
+        type,
+        tags,
+        confidence,
+        pinned,
+        createdAt,
+        at,
+        byPerson: true,
+      });
     }
     await intake.notes(notes);
   },

@@ -108,7 +108,14 @@ export class Restoration {
 
     await this.#store.transaction(async (store) => {
       await ensureProject(store, project);
-      const session = await store.sessions.ensure({ id, project, client: 'import', mode: 'on', folder: null, started_at: at });
+      const session = await store.sessions.ensure({
+        id,
+        project,
+        client: 'import',
+        mode: 'on',
+        folder: null,
+        started_at: at,
+      });
       const places = turns.map(({ seq }) => seq);
       const [first, end] = [Math.min(...places), Math.max(...places) + 1];
       const taken = (await store.turns.range(id, first, end)).map(({ seq }) => seq);
@@ -178,7 +185,8 @@ async function putMemory(store: Store, line: Read<'memory'>): Promise<void> {
   const evidence = exchanges.filter(({ turn }) => !buried.has(turn));
   if (exchanges.some(({ turn, echo }) => buried.has(turn) && !echo))
     Object.assign(fields, { situation: '', source_turn: evidence.find(({ echo }) => !echo)?.turn ?? null });
-  if (fields.superseded_by && (await store.tombstones.when('memory', fields.superseded_by))) fields.superseded_by = null;
+  if (fields.superseded_by && (await store.tombstones.when('memory', fields.superseded_by)))
+    fields.superseded_by = null;
 
   await ensureProject(store, fields.project);
   const known = await store.memories.get(fields.id);

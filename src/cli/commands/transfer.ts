@@ -56,7 +56,13 @@ const importFiles = command<{ wait?: boolean; read?: boolean; dryRun?: boolean }
   },
 });
 
-const exportAll = command<{ all?: boolean; markdown?: boolean; conversations?: boolean; output?: string; json?: boolean }>({
+const exportAll = command<{
+  all?: boolean;
+  markdown?: boolean;
+  conversations?: boolean;
+  output?: string;
+  json?: boolean;
+}>({
   usage: 'export',
   summary: "print this project's memories, history and turns as JSON Lines, which import reads back",
   example: 'stet export --all --output memories.jsonl',
@@ -72,7 +78,10 @@ const exportAll = command<{ all?: boolean; markdown?: boolean; conversations?: b
       throw new StetError('invalid', '--conversations goes with --markdown. JSON Lines always holds them.');
     const { jsonLines, markdown, writeOut } = await import('../export.ts');
     const fetch: Parameters<typeof jsonLines>[0] = (request) => run.call('export', { ...request, all: options.all });
-    await writeOut(options.markdown ? markdown(fetch, Boolean(options.conversations)) : jsonLines(fetch), options.output);
+    await writeOut(
+      options.markdown ? markdown(fetch, Boolean(options.conversations)) : jsonLines(fetch),
+      options.output,
+    );
   },
 });
 

@@ -1,9 +1,4 @@
-import {
-  EXPORTED_STATE,
-  type ExportKind,
-  MEMORY_TIMES,
-  type Written,
-} from '../../capture/importers/export-format.ts';
+import { EXPORTED_STATE, type ExportKind, MEMORY_TIMES, type Written } from '../../capture/importers/export-format.ts';
 import { GLOBAL, type Memory, type Turn, UNFILED } from '../../records.ts';
 import type { Store } from '../../store/store.ts';
 import { DAY_MS } from '../../store/tables/projects.ts';
@@ -12,8 +7,8 @@ import { type Call, placeOf } from '../call.ts';
 import { iso, presentMemories } from '../present.ts';
 import type { Checked } from '../schemas.ts';
 
-export interface ExportPage<Kind = ExportKind> {
-  lines: Written<Kind>[];
+export interface ExportPage {
+  lines: Written[];
   /** What to ask for the next page `after`. Unset once there is no more. */
   next?: string;
 }
@@ -74,7 +69,7 @@ async function stored<T extends Turn | Memory>(
   return { rows: (rows as T[]).sort((a, b) => a.n - b.n), next: keys.at(-1)?.n.toString() };
 }
 
-const PAGES: { [Kind in ExportKind]: (store: Store, slice: Slice) => Promise<ExportPage<Kind>> } = {
+const PAGES: Record<ExportKind, (store: Store, slice: Slice) => Promise<ExportPage>> = {
   async project(store, { projects }) {
     const listed = (await store.projects.list()).filter(({ id }) => id !== GLOBAL && id !== UNFILED);
     const ids = [GLOBAL, ...listed.map(({ id }) => id).sort(), UNFILED].filter((id) => projects?.includes(id) ?? true);
