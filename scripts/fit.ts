@@ -1,35 +1,42 @@
-// Fits every model in weights/ from training/. Usage: npm run fit [words] [no-embedder] [default-embedder]
+// Fits every model in weights/ from training/. Usage: npm run fit
+// To fit less, name files (words, no-embedder, default-embedder) and stages (judge, reconciler, recall).
 import { writeFileSync } from 'node:fs';
-import { centreOf, fitSpaceModels } from '../src/learning/fit.ts';
+import { centreOf, fitSpaceModels, STAGES } from '../src/learning/fit.ts';
 import { fitWordModels } from '../src/learning/fit-words.ts';
-import { trainingPairs, trainingProjects } from '../src/learning/training-set.ts';
-import { type SpaceModelName, Weights, WORD_WEIGHTS, weightsPath } from '../src/learning/weights.ts';
+import { trainingSet } from '../src/learning/training-set.ts';
+import { DEFAULT_WEIGHTS, KEYWORD_WEIGHTS, type Weights, WORD_WEIGHTS, weightsPath } from '../src/learning/weights.ts';
 import { cachedEmbedder } from './cached-embedder.ts';
 
 const CENTRE_EXCHANGES = 40;
-const [projects, pairs] = [trainingProjects(), trainingPairs()];
-const chosen = process.argv.slice(2);
+const set = trainingSet();
 
-async function write(name: string, fit: () => Promise<Weights<string>>): Promise<void> {
-  if (chosen.length && !chosen.includes(name)) return;
+/** Those that the command line names, or all if it names none of them. */
+function chosen<T>(all: Record<string, T>): [string, T][] {
+  const named = Object.entries(all).filter(([name]) => process.argv.includes(name));
+  return named.length ? named : Object.entries(all);
+}
+
+const stages = chosen(STAGES).map(([, stage]) => stage);
+const FILES: Record<string, () => Promise<Weights<string>>> = {
+  async words() {
+    await fitWordModels(WORD_WEIGHTS, set);
+    return WORD_WEIGHTS;
+  },
+  async 'no-embedder'() {
+    await fitSpaceModels(KEYWORD_WEIGHTS, undefined, set, stages);
+    return KEYWORD_WEIGHTS;
+  },
+  async 'default-embedder'() {
+    const embedder = await cachedEmbedder();
+    // Stored vectors have the centre taken off them, so once shipped it must never change.
+    DEFAULT_WEIGHTS.file.centre ??= await centreOf(embedder, CENTRE_EXCHANGES);
+    await fitSpaceModels(DEFAULT_WEIGHTS, embedder, set, stages);
+    await embedder.close();
+    return DEFAULT_WEIGHTS;
+  },
+};
+
+for (const [name, fit] of chosen(FILES)) {
   console.error(`Fitting ${name}`);
   writeFileSync(weightsPath(name), `${JSON.stringify((await fit()).file)}\n`);
 }
-
-await write('words', async () => {
-  await fitWordModels(WORD_WEIGHTS, projects, pairs);
-  return WORD_WEIGHTS;
-});
-await write('no-embedder', async () => {
-  const weights = new Weights<SpaceModelName>(() => ({ models: {} }));
-  await fitSpaceModels(weights, undefined, projects, pairs);
-  return weights;
-});
-await write('default-embedder', async () => {
-  const embedder = await cachedEmbedder();
-  const centre = await centreOf(embedder, CENTRE_EXCHANGES);
-  const weights = new Weights<SpaceModelName>(() => ({ centre, models: {} }));
-  await fitSpaceModels(weights, embedder, projects, pairs);
-  await embedder.close();
-  return weights;
-});

@@ -19,19 +19,29 @@ export const JUDGE = {
   sentenceFloor: 0.03,
   /** A sentence joins the best one if it is this likely to last, relative to it. Tuned. */
   companionShare: 0.45,
+  valueShare: 0.1,
+  /** The belief that a sentence of the person's needs to make a second memory of one exchange. Tuned. */
+  secondSentence: 0.6,
   /** A clause at either end is dropped below this. Tuned. */
   clauseFloor: 0.25,
   /** The weight of the best sentence's log-odds beside those of the whole exchange. Tuned. */
-  sentenceWeight: 0.4,
+  sentenceWeight: 0.5,
+  sentenceWeightInReports: 0.1,
+  /** On the log of how many times longer than brief the prompt is. Tuned. */
+  ramblingPenalty: 0.7,
   /** The combined belief at which a draft is kept. Tuned. */
-  keep: 0.5,
+  keep: 0.65,
   /** From here up to `keep`, a draft is kept only if it changes or repeats something said before. Tuned. */
   tentative: 0.15,
   /** The cosine at which two prompts in different sessions count as the same thing said again. Set. */
   saidAgain: 0.8,
   /** The share of a memory's terms that a reply must repeat to be its echo. Set. */
   echo: 0.5,
-  memoryTokens: 75,
+  /** A longer sentence cannot be a short memory, and a longer reply is a report of work done. Set. */
+  longestSentenceTokens: 90,
+  briefReplyTokens: 130,
+  briefPromptTokens: 60,
+  memoryTokens: 85,
   situationTokens: 220,
 } as const;
 
@@ -83,6 +93,9 @@ export const GATE = {
   /** Added to the ranker's log-odds. Set, as the training set has no links, files or ages. */
 
   fileBonus: 1,
+  /** For a quote, on the log of the judge's belief in it. Tuned, since the judge is too sure of its own training set. */
+  quoteWorth: 0.5,
+  quoteBonus: 1,
   unconfirmedPenalty: 0.3,
   coldPenalty: 1.5,
 } as const;
@@ -98,6 +111,13 @@ export const SEARCH = {
   next: 0.15,
   secondPrevious: 0.1,
   secondNext: 0.1,
+  nearby: 0,
+  passageCoverage: 0,
+  sessionCoverage: 0,
+  episode: 0,
+  long: 0,
+  wordsOfFirstResults: 0,
+  tellsOfEvent: 0,
   session: 0.4,
   inPeriod: 0.8,
   nearPeriod: 0.5,
@@ -106,6 +126,20 @@ export const SEARCH = {
   likeFirstResults: 0.3,
   isQuestion: -0.1,
   answersQuestion: 0.1,
+} as const;
+
+/** How the measures above are taken. Tuned on the same sets. */
+export const SEARCH_SHAPE = {
+  /** How much of the candidates' mean vector is taken off each. */
+  centring: 0.7,
+  keywordShare: 0.5,
+  /** The best this many turns bring in the turns round them, and the first few stand for what is wanted. */
+  seeds: 25,
+  firstResults: 4,
+  tellingWords: 25,
+  /** People tell of things a few days after, and plan them a few days before. */
+  nearDays: 4,
+  episodeDays: 1.5,
 } as const;
 
 export const BUDGET = {

@@ -30,7 +30,11 @@ export function typeFeatures(content: string, byPerson: boolean): Features {
 
 export function typeOf(content: string, byPerson = true): MemoryType {
   const features = typeFeatures(content, byPerson);
-  const scores = MEMORY_TYPES.map((type) => logit(WORD_WEIGHTS.model(type), features));
+  const namesTrouble =
+    !byPerson || cuesIn(content, ['cause', 'fix', 'complaint']).length > 0 || looksLikeError(content);
+  const scores = MEMORY_TYPES.map((type) =>
+    type === 'pitfall' && !namesTrouble ? -Infinity : logit(WORD_WEIGHTS.model(type), features),
+  );
   return MEMORY_TYPES[scores.indexOf(Math.max(...scores))]!;
 }
 
@@ -41,8 +45,8 @@ export function tagsOf(content: string): string[] {
 }
 
 /** Only a preference stated for all of the person's work is global. A fact about "all the repos" is not. */
-export function isStatedForAllWork(prompt: string, content: string): boolean {
-  if (!says(prompt, 'everywhere')) return false;
+export function isStatedForAllWork(content: string): boolean {
+  if (!says(content, 'everywhere')) return false;
   const features = typeFeatures(content, true);
   const [preference, ...others] = (['preference', 'fact', 'pitfall'] as const).map((type) =>
     logit(WORD_WEIGHTS.model(type), features),

@@ -7,8 +7,11 @@ const MACHINE_TAGS =
 const MACHINE_OPENING = new RegExp(`<(${MACHINE_TAGS})(?:\\s[^<>]{0,200})?>`, 'g');
 const PASTE_TAG = /<(\/?)pasted_content(?: [^<>]{0,60})?>\n?/g;
 
+/** A prompt, a time stamp, a path, a stack frame, a level, or a compiler's place in a file. */
 const LOG_LINE =
-  /^(?:\s{2,}(?![-*+•] |\d{1,2}[.)] )\S|\t|[$❯>#%] ?[\w./-]+ |PS [A-Z]:|\[[^\]]{1,60}\]|\(?\d{2,4}[-/:]\d\d|[A-Z]:\\|\/[\w.-]+\/|(?:Traceback|File "|at [\w.<$]+[ .(]|Caused by|npm (?:ERR|WARN|error|warn)|(?:INFO|WARN|WARNING|DEBUG|ERROR|FATAL|FAIL|FAILED|PASS|GET|POST)\b|(?:[Ee]rror|fatal|panic|warning)(?:\[\w+\])?:|Uncaught |[\w.]{1,80}(?:Error|Exception)\b:|\/\/|={3}|-{4}|[{}<]))|[{};]\s*$|\.\w{1,5}[:(]\d+[:,)]/;
+  /^\s*(?:[$❯>%] ?[\w./-]+ |PS [A-Z]:|\[(?!Image #)[^\]]{1,120}\]|\(?\d{2,4}[-/:]\d\d[-/:]|[A-Z]:\\|\/[\w.-]+\/|Traceback|File "|at [\w.<$]+[.(]|Caused by|npm (?:ERR|WARN|error|warn)|(?:INFO|WARN|WARNING|DEBUG|ERROR|FATAL|FAIL|FAILED|PASS|GET|POST)\b|(?:[Ee]rror|fatal|panic|warning)(?:\[\w+\])?:|Uncaught |[\w.]{1,80}(?:Error|Exception)\b:|\/\/|={3}|-{4}|[{}<])|\.\w{1,5}(?::\d+:\d+|\(\d+,\d+\))|\b(?:error|warning) [A-Z]{1,5}\d{3,5}\b|❯/;
+/** Indentation or a closing mark, which prose may have too. */
+const CODE_LINE = /^(?:\s{2,}(?![-*+•] |\d{1,2}[.)] )\S|\t)|[{};]\s*$/;
 /** Words that announce somebody else's text, at the end of a line. */
 const INTRODUCES_PASTE =
   /(?:\b(?:below|following(?: \w+)?|here(?:'s| is) (?:the|what|a|an|their|his|her)\b.{0,60}|said|says|wrote|replied|suggested|reviewed .{0,40}|sent (?:me )?this)|(?:以下|如下|下面|[說说]|回[覆复]|建[議议]|原文).{0,20})[:：]\s*$/i;
@@ -59,7 +62,11 @@ function unmarkedSpans(content: string, byPerson: boolean): Span[] {
   const spans: Span[] = [];
   function add(start: number, end: number, origin: Span[2]): void {
     const last = spans.at(-1);
-    if (last?.[2] === origin && start - last[1] <= 2) last[1] = end;
+    // A log has lines that look like prose, so all that lies between two of its lines is log, up to a blank line.
+    const continues =
+      last?.[2] === origin &&
+      (start - last[1] <= 2 || (origin === 'log' && !content.slice(last[1], start).includes('\n\n')));
+    if (continues) last[1] = end;
     else spans.push([start, end, origin]);
   }
   let fenced = false;
@@ -87,9 +94,9 @@ function unmarkedSpans(content: string, byPerson: boolean): Span[] {
 }
 
 function isLog(line: string): boolean {
-  if (hanCount(line) * 3 > line.length || /^\[Image #/.test(line)) return false;
-  const isProse = /(?:\b[a-z']+,? ){7}/i.test(line.slice(0, 400)) && /^ {0,4}[A-Za-z]/.test(line);
-  return LOG_LINE.test(line.slice(0, 400)) && !(isProse && /^ |;\s*$/.test(line));
+  const start = line.slice(0, 400);
+  if (hanCount(start) * 3 > start.length) return false;
+  return LOG_LINE.test(start) || (CODE_LINE.test(start) && !/(?:\b[a-z']+,? ){7}/i.test(start));
 }
 
 /** The speaker's own prose. Each gap becomes a line break, so that no sentence spans one. */

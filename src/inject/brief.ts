@@ -43,7 +43,13 @@ export async function brief(
           { limit, order: 'standing' },
         )),
       );
-    return found.sort((a, b) => b.confidence - a.confidence || b.stated_at - a.stated_at);
+    // What was stated for all of a person's work comes first: no project's prompt is likely to call it up.
+    return found.sort(
+      (a, b) =>
+        Number(b.project === GLOBAL) - Number(a.project === GLOBAL) ||
+        b.confidence - a.confidence ||
+        b.stated_at - a.stated_at,
+    );
   }
   const unpinned = { pinned: false, minConfidence: CONFIDENCE.medium };
   const pinned = await surest({ pinned: true }, BUDGET.brief.items);

@@ -34,6 +34,7 @@ const STEPS: Record<string, number> = {
   this: 0,
 };
 const COUNT_WORDS = ['a', 'one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten'];
+const READ_CHARACTERS = 500;
 const NUMBER = '\\d{1,3}|[一二两三四五六七八九十几]{1,3}';
 const UNIT = '天|周|星期|礼拜|月|年';
 const MONTHS = 'january|february|march|april|may|june|july|august|september|october|november|december';
@@ -78,14 +79,14 @@ function calendar(now: Date, unit: Unit, steps: number): Period {
 }
 
 /**
- * The periods that a text names, in Chinese or English. A date without a year stands for that date in each of
+ * The periods that a text names, in Chinese or English, and the rest of the text. A date without a year stands for that date in each of
  * `years`, since people leave out the year of whatever they are talking about.
  */
-export function periodsIn(original: string, nowMs: number, years: number[]): Period[] {
-  if (!MAY_HOLD_DATE.test(original)) return [];
+export function datesIn(original: string, nowMs: number, years: number[]): { periods: Period[]; rest: string } {
+  if (!MAY_HOLD_DATE.test(original)) return { periods: [], rest: original };
   const now = new Date(nowMs);
   const periods: Period[] = [];
-  let text = foldChinese(original.slice(0, 500));
+  let text = foldChinese(original.slice(0, READ_CHARACTERS));
   function take(pattern: string, read: (...groups: string[]) => Period[]): void {
     text = text.replace(new RegExp(pattern, 'gi'), (...match: string[]) => {
       periods.push(...read(...match.slice(1)));
@@ -148,6 +149,7 @@ export function periodsIn(original: string, nowMs: number, years: number[]): Per
       /^(?:now|for |in \d|within|a |the (?:day|week|month|year)|[\d.]+$)|^(?:may|march|sat|sun|mar)$/.test(words)
     )
       continue;
+    text = text.replace(words, ' ');
     const unit = dated && !start.isCertain('day') ? 'month' : 'day';
     const inYear = (date: Date, year: number): Date =>
       new Date(year + date.getFullYear() - first.getFullYear(), date.getMonth(), date.getDate());
@@ -163,5 +165,7 @@ export function periodsIn(original: string, nowMs: number, years: number[]): Per
     take('(?:\\b(?:in|during) |(?=\\d{4}年))((?:19|20)\\d\\d)\\b', (year) => [
       [at(Number(year), 1, 1), at(Number(year) + 1, 1, 1)],
     ]);
-  return periods;
+  return { periods, rest: periods.length ? text + original.slice(READ_CHARACTERS) : original };
 }
+
+export const periodsIn = (text: string, now: number, years: number[]): Period[] => datesIn(text, now, years).periods;

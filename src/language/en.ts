@@ -39,7 +39,8 @@ export const EN: Lexicon & { irregular: Map<string, string> } = {
       [
         `\\b(?:all|every|any|each)(?: one)?(?: of)?(?: my| our| the)?(?: other| future| \\w+)? ${WORK}\\b`,
         `\\b(?:whatever|whichever|regardless of|no matter (?:what|which))(?: the)? (?:${WORK}|(?:we|i|you)(?:'re|'m| are| am)? (?:work|do|writ))`,
-        `\\b(?:any|every)(?:thing|where)(?: else)? (?:that )?(?:i|we|you)(?: ever)? (?:work|ask|do\\b|(?:write|make|build|draft) for me)`,
+        `\\b(?:any|every)(?:thing|where)(?: else)? (?:that )?(?:i|we|you)(?: ever)? (?:work|ask|do\\b|(?:write|make|build|draft) (?:for )?me)`,
+        '\\bin anything you (?:ever )?(?:write|make|build|draft)',
         `\\b(?:this|here)(?: ${WORK}| one)?,? (?:or|and)(?: in)? (?:any|every)(?:thing| other|where)`,
         `\\bnot (?:just|only) (?:here|(?:in |for |on )?this (?:${WORK}|one))|\\bacross (?:my )?${WORK}|\\b(?:both|either) (?:of )?(?:my )?${WORK}`,
         '\\ball (?:of )?(?:my|our) (?:work|chats|conversations)\\b|\\b(?:any|all) (?:code|text|work) you (?:write|do)|\\bglobal (?:preference|rule)|(?:applies|goes|holds)(?: for)? (?:everywhere|globally|across the board)',
@@ -56,6 +57,9 @@ export const EN: Lexicon & { irregular: Map<string, string> } = {
     addition:
       /\b(?:also|as well|too|separate(?:ly)?|another|second|except(?:ion)?|whereas|unlike|different|own|only for|stays?|still|unchanged|the other)\b/,
     negation: /\b(?:no|not|never|without|stop|avoid|dont|cant|forbidden|banned)\b|n['’]t\b/,
+    voice: /\b(?:i|we|you|my|our|your|us|me|let'?s|please|pls|btw|dont|don't|never|always|ok|yes|sure)\b/,
+    errand:
+      /\bgo ahead and\b|^(?:(?:now|next|then|great|ok|okay),? )*let's (?:move on|work on|tackle|start|focus)|^looking for\b/,
     question:
       /\?\s*$|^(?:(?:so|and|but|ok|hmm),? )?(?:what|why|how|which|where|who|is|are|does|do (?:you|we|i)|did|can|could|would|should)\b/,
     why: /\b(?:why|reason|rationale|how come)\b/,
@@ -86,6 +90,7 @@ export const EN: Lexicon & { irregular: Map<string, string> } = {
       /\b(?:(?:carry on|continue|pick(?:ing)? (?:it |this |things )?up|resume|keep going|get back to|go on)\b.{0,40}\b(?:yesterday|last (?:time|session|night|week)|left off|where we (?:were|stopped)|earlier session)|where (?:were we|did we (?:leave off|stop|get to))|what were we (?:doing|working on))/,
     nextStep:
       /\b(?:next(?: step| up|,|:| time| i| we)|still (?:to do|needs?|left|open|have to)|remain(?:s|ing)|to-?do|left to do|tomorrow|not (?:yet )?(?:done|started)|after that)/,
+    dated: /\b(?:yesterday|tomorrow|recently|ago|(?:last|next|this) (?:night|week|weekend|month|year|\w+day))\b/,
     pleasantry:
       /^(?:(?:thanks?(?: you)?|thx|ok(?:ay)?|great|nice|good|cool|perfect|excellent|lgtm|hi|hello|hey|bye|cheers|a lot|so much|morning|work|job|continue|go on)[\s,.!]*)+$/,
     filler:

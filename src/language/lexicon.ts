@@ -16,6 +16,10 @@ export interface Cues {
   /** One more case beside a known one. */
   addition: RegExp;
   negation: RegExp;
+  /** A sign that a person is speaking, which a pasted report or log seldom has. */
+  voice: RegExp;
+  /** A request to do the next piece of work. */
+  errand: RegExp;
   question: RegExp;
   why: RegExp;
   hypothetical: RegExp;
@@ -40,6 +44,8 @@ export interface Cues {
   undo: RegExp;
   resume: RegExp;
   nextStep: RegExp;
+  /** It tells of something at a time: news, or a plan. */
+  dated: RegExp;
   /** A whole message that says nothing. */
   pleasantry: RegExp;
   /** Words at the start of a sentence that it reads the same without. */

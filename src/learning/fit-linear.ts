@@ -24,7 +24,7 @@ type Loss = (scores: Float64Array, slopes: Float64Array) => number;
 
 const MIN_WORD_COUNT = 3;
 const SMALLEST_WORD_WEIGHT = 0.02;
-const STEPS = 120;
+const STEPS = 200;
 const HISTORY = 8;
 
 /** Logistic regression. */
@@ -34,6 +34,25 @@ export function fitClassifier(examples: Example[], penalties: Penalties): Promis
       const p = sigmoid(scores[i]!);
       slopes[i] = weight * (p - Number(label));
       return loss - weight * Math.log(Math.max(label ? p : 1 - p, 1e-12));
+    }, 0),
+  );
+}
+
+export interface JointExample {
+  factors: [Features, Features];
+  label: boolean;
+}
+
+/** The product of two logistic regressions, for what holds only if both do. */
+export function fitJoint(examples: JointExample[], penalties: Penalties): Promise<Linear> {
+  const rows = examples.flatMap(({ factors, label }) => factors.map((features) => ({ features, label })));
+  return fit(rows, penalties, (scores, slopes) =>
+    examples.reduce((loss, { label }, i) => {
+      const [a, b] = [sigmoid(scores[2 * i]!), sigmoid(scores[2 * i + 1]!)];
+      const miss = Math.max(1 - a * b, 1e-12);
+      const pull = label ? -1 : (a * b) / miss;
+      [slopes[2 * i], slopes[2 * i + 1]] = [pull * (1 - a), pull * (1 - b)];
+      return loss - Math.log(label ? Math.max(a * b, 1e-12) : miss);
     }, 0),
   );
 }
@@ -161,7 +180,7 @@ async function minimise(
     }
     if (loss - nextLoss < 1e-6 * loss) break;
     const [step, bend] = [moved(next, at, -1), moved(nextGradient, gradient, -1)];
-    history.push({ step, bend, curvature: inner(step, bend) });
+    if (inner(step, bend) > 0) history.push({ step, bend, curvature: inner(step, bend) });
     if (history.length > HISTORY) history.shift();
     [at, gradient, loss] = [next, nextGradient, nextLoss];
   }

@@ -5,7 +5,7 @@ import { clausesOf, plain } from '../language/sentences.ts';
 import { MEMORY_TYPES } from '../records.ts';
 import { PENALTIES } from '../tuning.ts';
 import { type Example, fitClassifier } from './fit-linear.ts';
-import type { LabelledPair, TrainingProject } from './training-set.ts';
+import type { TrainingSet } from './training-set.ts';
 import type { Weights, WordModelName } from './weights.ts';
 
 /** Whether a stretch of text is, or holds, or lies in, one that is marked. */
@@ -18,11 +18,7 @@ export function isMarked(text: string, marked: string[]): boolean {
 }
 
 /** Fits the models that need no embedder: which sentences and clauses last, and of what type a memory is. */
-export async function fitWordModels(
-  weights: Weights<WordModelName>,
-  projects: TrainingProject[],
-  pairs: LabelledPair[],
-): Promise<void> {
+export async function fitWordModels(weights: Weights<WordModelName>, { projects, pairs }: TrainingSet): Promise<void> {
   const talk = projects.flatMap((project) => project.talk);
   const sentences: Example[] = [];
   const clauses: Example[] = [];
@@ -53,7 +49,7 @@ export async function fitWordModels(
     ...pairs.map(({ type, earlier }) => ({ type, features: typeFeatures(earlier, true) })),
     // A person may dictate a pitfall too.
     ...talk
-      .filter(({ keep, marked }, i) => keep === 'pitfall' && marked.claude.length && i % 2)
+      .filter(({ keep, marked }, i) => keep === 'pitfall' && marked.claude.length && i % 5 === 0)
       .map(({ keep, marked }) => ({ type: keep, features: typeFeatures(marked.claude.join(' '), true) })),
   ];
   for (const name of MEMORY_TYPES) {

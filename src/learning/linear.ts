@@ -39,6 +39,10 @@ export const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));
 
 export const probability = (model: Linear, features: Features): number => sigmoid(logit(model, features));
 
+/** The chance that all of several things hold. Each has feature names of its own. */
+export const jointProbability = (model: Linear, factors: Features[]): number =>
+  factors.reduce((product, features) => product * probability(model, features), 1);
+
 const TOKENS = /`[^`\n]{1,80}`|[a-z][\w']*(?:[./-]\w+)*|\d[\d.,:]*|[\u3400-\u9fff]|[?？!！:：,，"“]/gi;
 
 function wordClass(token: string): string {

@@ -15,13 +15,13 @@ import type { Found } from '../recall/gather.ts';
 import { gather } from '../recall/gather.ts';
 import { promptQuery, type Query } from '../recall/query.ts';
 import { CONFIDENCE, type Memory } from '../records.ts';
-import type { Example } from './fit-linear.ts';
+import type { JointExample } from './fit-linear.ts';
 import { isMarked } from './fit-words.ts';
 import type { Labelled, LabelledPair, LabelledPrompt, TrainingProject } from './training-set.ts';
 
 export interface PairExamples {
-  changes: Example[];
-  repeats: Example[];
+  changes: JointExample[];
+  repeats: JointExample[];
 }
 
 export interface Asked {
@@ -73,55 +73,63 @@ async function compare(
   candidate: Candidate,
   truth: { changes?: string; repeats?: string },
   examples: PairExamples,
-  weight = 1,
 ): Promise<void> {
-  for (const { memory, features } of await neighboursOf(context, candidate, await vectorsOf(context, candidate))) {
+  for (const { memory, factors } of await neighboursOf(context, candidate, await vectorsOf(context, candidate))) {
     if (memory.status !== 'active') continue;
-    examples.changes.push({ features, label: memory.id === truth.changes, weight });
-    examples.repeats.push({ features, label: memory.id === truth.repeats, weight });
+    examples.changes.push({ factors, label: memory.id === truth.changes });
+    examples.repeats.push({ factors, label: memory.id === truth.repeats });
   }
 }
 
-/** Stores a project's memories in order, comparing each with those before it. Returns them by their labels' ids. */
+/** Stores a project's memories in order, comparing each with those before it. */
 export async function rehearseTalk(
   context: Context,
   { name, talk }: TrainingProject,
   examples: PairExamples,
-): Promise<Map<string, Candidate>> {
-  const [memories, current] = [new Map<string, Memory>(), new Map<string, Candidate>()];
+): Promise<void> {
+  const memories = new Map<string, Memory>();
   for (const labelled of talk) {
-    const candidate = labelled.keep && candidateOf(`${name} in order`, labelled);
+    const candidate = labelled.keep && candidateOf(name, labelled);
     if (!candidate) continue;
     const [replaced, repeated] = [memories.get(labelled.replaces ?? ''), memories.get(labelled.repeats ?? '')];
     await compare(context, candidate, { changes: replaced?.id, repeats: repeated?.id }, examples);
     memories.set(labelled.id!, repeated ?? (await save(context, candidate)));
-    current.set(labelled.id!, current.get(labelled.repeats ?? '') ?? candidate);
     if (replaced) await context.store.memories.update(replaced, { status: 'superseded' });
-    current.delete(labelled.replaces ?? '');
   }
-  return current;
 }
 
-/** Compares tidy statements, in stores of one to forty. */
+/** What holds at the end of a project, by its labels' ids. */
+export function currentIn({ name, talk }: TrainingProject): [label: string, Candidate][] {
+  const current = new Map<string, Candidate>();
+  for (const labelled of talk) {
+    const candidate = labelled.keep && (current.get(labelled.repeats ?? '') ?? candidateOf(name, labelled));
+    if (candidate) current.set(labelled.id!, candidate);
+    current.delete(labelled.replaces ?? '');
+  }
+  return [...current];
+}
+
+/** A statement as a person would dictate it. */
+export function dictated(project: string, content: string, at = 1): Candidate {
+  return { project, content, at, type: typeOf(content), origin: 'manual', confidence: CONFIDENCE.high, byPerson: true };
+}
+
+/** Cuts a list into the stores of new users: many of one or two memories, a few of forty. */
+export function inSmallStores<T>(items: T[]): T[][] {
+  const sizes = [1, 1, 1, 2, 2, 3, 5, 10, 30];
+  const stores: T[][] = [];
+  for (let from = 0; from < items.length; from += stores.at(-1)!.length)
+    stores.push(items.slice(from, from + sizes[stores.length % sizes.length]!));
+  return stores;
+}
+
 export async function rehearsePairs(context: Context, pairs: LabelledPair[], examples: PairExamples): Promise<void> {
-  const sizes = [1, 1, 1, 2, 5, 10, 40];
-  for (let [from, round] = [0, 0]; from < pairs.length; round++) {
-    const group = pairs.slice(from, from + sizes[round % sizes.length]!);
+  for (const group of inSmallStores(pairs)) {
     const project = randomUUID();
-    const stated = (content: string, at: number): Candidate => ({
-      project,
-      content,
-      at,
-      type: typeOf(content),
-      origin: 'manual',
-      confidence: CONFIDENCE.high,
-      byPerson: true,
-    });
     const earlier: Memory[] = [];
-    for (const pair of group) earlier.push(await save(context, stated(pair.earlier, 1)));
+    for (const pair of group) earlier.push(await save(context, dictated(project, pair.earlier)));
     for (const [i, { later, relation }] of group.entries())
-      await compare(context, stated(later, 2), { [relation]: earlier[i]!.id }, examples);
-    from += group.length;
+      await compare(context, dictated(project, later, 2), { [relation]: earlier[i]!.id }, examples);
   }
 }
 

@@ -44,6 +44,19 @@ export interface LabelledPair {
   later: string;
 }
 
+/** A dictated memory, a prompt on which it bears, and one on which it does not. */
+export interface LabelledNote {
+  note: string;
+  needs: string;
+  unrelated: string;
+}
+
+export interface TrainingSet {
+  projects: TrainingProject[];
+  pairs: LabelledPair[];
+  notes: LabelledNote[];
+}
+
 const FOLDER = join(packageRoot, 'training');
 const linesIn = <T>(...path: string[]): T[] =>
   readFileSync(join(FOLDER, ...path), 'utf8')
@@ -87,14 +100,23 @@ function talkOf(project: string): Labelled[] {
   });
 }
 
-/** Every `stride`th project. */
+const every = <T>(stride: number, all: T[]): T[] => all.filter((_, i) => i % stride === 0);
+
 export function trainingProjects(stride = 1): TrainingProject[] {
   const names = readdirSync(join(FOLDER, 'projects')).flatMap((file) => /^(.*)\.talk\.jsonl$/.exec(file)?.[1] ?? []);
-  return names
-    .sort()
-    .filter((_, i) => i % stride === 0)
-    .map((name) => ({ name, talk: talkOf(name), prompts: linesIn('projects', `${name}.prompts.jsonl`) }));
+  return every(stride, names.sort()).map((name) => ({
+    name,
+    talk: talkOf(name),
+    prompts: linesIn('projects', `${name}.prompts.jsonl`),
+  }));
 }
 
-export const trainingPairs = (): LabelledPair[] =>
-  ['en', 'zh'].flatMap((language) => linesIn<LabelledPair>(`pairs.${language}.jsonl`));
+/** The training set, or every `stride`th project, pair and note of it. */
+export function trainingSet(stride = 1): TrainingSet {
+  const pairs = ['en', 'zh'].flatMap((language) => linesIn<LabelledPair>(`pairs.${language}.jsonl`));
+  return {
+    projects: trainingProjects(stride),
+    pairs: every(stride, pairs),
+    notes: every(stride, linesIn('notes.jsonl')),
+  };
+}

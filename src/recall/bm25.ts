@@ -4,7 +4,7 @@ import { BM25 } from '../tuning.ts';
 
 /** More terms than this add time and no precision. */
 const MOST_TERMS = 48;
-const KEPT_TEXTS = 2000;
+const KEPT_TERMS = 200_000;
 
 export interface Analysed {
   counts: Map<string, number>;
@@ -12,6 +12,7 @@ export interface Analysed {
 }
 
 const analysedTexts = new Map<string, Analysed>();
+let keptTerms = 0;
 
 /** The same few memories are scored prompt after prompt, so their terms are kept. */
 export function analysed(text: string): Analysed {
@@ -19,8 +20,12 @@ export function analysed(text: string): Analysed {
   if (!known) {
     const terms = termsOf(text);
     known = { counts: counted(terms), length: terms.length };
-    if (analysedTexts.size >= KEPT_TEXTS) analysedTexts.clear();
-    if (text.length < 1500) analysedTexts.set(text, known);
+    keptTerms += known.counts.size;
+    if (keptTerms > KEPT_TERMS) {
+      analysedTexts.clear();
+      keptTerms = 0;
+    }
+    analysedTexts.set(text, known);
   }
   return known;
 }
@@ -69,9 +74,14 @@ export class KeywordScorer {
     return score;
   }
 
-  /** The share of the terms' weight that a text has. */
-  coverage(text: string): number {
-    const { counts } = analysed(text);
-    return this.#weights.reduce((sum, [term, weight]) => sum + (counts.has(term) ? weight : 0), 0) / this.total;
+  /** The share of the terms' weight that some texts have between them. */
+  coverage(...texts: string[]): number {
+    const all = texts.map(analysed);
+    return (
+      this.#weights.reduce(
+        (sum, [term, weight]) => sum + (all.some(({ counts }) => counts.has(term)) ? weight : 0),
+        0,
+      ) / this.total
+    );
   }
 }

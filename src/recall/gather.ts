@@ -1,5 +1,6 @@
 import { placeKey } from '../capture/exchange.ts';
 import type { Context } from '../context.ts';
+import { says } from '../language/cues.ts';
 import { languageOf } from '../language/fold.ts';
 import { tokensOf } from '../language/size.ts';
 import { dot, meanOf } from '../models/vectors.ts';
@@ -88,7 +89,8 @@ export async function gather(context: Context, project: string, query: Query, se
       [memory.type]: 1,
       errorAndPitfall: Number(Boolean(query.error) && memory.type === 'pitfall'),
       whyAndDecision: Number(query.asksWhy && memory.type === 'decision'),
-      global: Number(memory.project === GLOBAL),
+      standing: Number(says(memory.content, 'standing')),
+      negative: Number(says(memory.content, 'negation')),
     };
     return {
       id: memory.id,
@@ -118,7 +120,6 @@ export async function gather(context: Context, project: string, query: Query, se
     const values = {
       ...measure(quote.text, `${turn.content.slice(0, 1000)}\n${quote.text}`, vectors, turnScorer),
       quote: 1,
-      worth: Math.log(quote.worth + 0.01),
     };
     found.push({ id: turn.id, quote, vector: vectors?.[0], values });
   }

@@ -76,9 +76,9 @@ export function promptQuery({ space }: Context, text: string, recent: Recent = {
   };
 }
 
-export function searchProbe({ space }: Context, text: string): Probe {
+export function searchProbe({ space }: Context, text: string, meaning: string = text): Probe {
   return {
     terms: distinctTerms(text, MOST_TERMS),
-    vector: started(space?.embed([text], { maxTokens: EMBEDDING.searchTokens, urgent: true })),
+    vector: started(space?.embed([meaning], { maxTokens: EMBEDDING.searchTokens, urgent: true })),
   };
 }

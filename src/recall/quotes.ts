@@ -49,8 +49,9 @@ export async function quoteFrom(store: Store, turn: Turn, scorer: KeywordScorer)
   );
   if (!draft) return undefined;
   const worth = Math.max(
-    0,
-    ...statements.filter(({ text }) => draft.content.includes(text.slice(-12, -2))).map(({ belief }) => belief),
+    ...statements
+      .filter(({ features }) => draft.statements.some((one) => one.features === features))
+      .map(({ belief }) => belief),
   );
   return { turn, text: clip(draft.content, BUDGET.quoteTokens), worth, byPerson: draft.byPerson };
 }

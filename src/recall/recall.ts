@@ -109,13 +109,14 @@ async function adjusted(
   return [...items, ...brought]
     .map((item) => {
       const { memory } = item;
-      if (!memory) return item;
-      const adjustments = {
-        age: -GATE.coldPenalty * (1 - freshness(memory, days, settings)),
-        unconfirmed: isUnconfirmed(memory) ? -GATE.unconfirmedPenalty : 0,
-        fileInHand: names.some((name) => memory.content.includes(name)) ? GATE.fileBonus : 0,
-        linked: linked.has(memory.id) ? Math.max(0, best!.score - item.score) * GATE.linkPull : 0,
-      };
+      const adjustments: Record<string, number> = !memory
+        ? { worth: GATE.quoteBonus + GATE.quoteWorth * Math.log(item.quote.worth + 0.01) }
+        : {
+            age: -GATE.coldPenalty * (1 - freshness(memory, days, settings)),
+            unconfirmed: isUnconfirmed(memory) ? -GATE.unconfirmedPenalty : 0,
+            fileInHand: names.some((name) => memory.content.includes(name)) ? GATE.fileBonus : 0,
+            linked: linked.has(memory.id) ? Math.max(0, best!.score - item.score) * GATE.linkPull : 0,
+          };
       return {
         ...item,
         values: { ...item.values, ...adjustments },

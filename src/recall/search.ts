@@ -2,7 +2,7 @@ import { placeKey } from '../capture/exchange.ts';
 import { currentOf } from '../capture/reconcile/history.ts';
 import type { Context } from '../context.ts';
 import { says } from '../language/cues.ts';
-import { periodsIn } from '../language/dates.ts';
+import { datesIn } from '../language/dates.ts';
 import { sigmoid } from '../learning/linear.ts';
 import { isUnconfirmed, type Memory, type MemoryType, type Turn } from '../records.ts';
 import type { Store } from '../store/store.ts';
@@ -11,7 +11,8 @@ import { DEPTH, SEARCH_ORDER } from '../tuning.ts';
 import { freshness } from './decay.ts';
 import { searchProbe } from './query.ts';
 import { Retrieval } from './retrieve.ts';
-import { measureOwn, measureTurns, type Searching, searchScore } from './search-features.ts';
+import { measureTurns } from './search-features.ts';
+import { measureOwn, type Searching, searchScore } from './search-measures.ts';
 
 export interface SearchRequest {
   /** Redacted. */
@@ -40,14 +41,24 @@ const YEARS_IN_VIEW = 4;
 /** An explicit search. It ranks everything that it finds, and never abstains. */
 export async function search(context: Context, request: SearchRequest): Promise<Hit[]> {
   const { query, projects, source, limit, type, tag } = request;
-  const periods = periodsIn(query, request.asOf ?? context.now, await yearsOf(context, projects));
-  const searching = { probe: searchProbe(context, query), projects, periods, among: undefined };
+  const searching = await searchingFor(context, query, projects, request.asOf);
   const memories = source === 'history' ? [] : await memoryHits(context, request, searching);
   const turns = source === 'memories' || type || tag ? [] : await turnHits(context, request, searching);
   return [...memories, ...turns]
     .sort((a, b) => b.score - a.score)
     .slice(0, limit)
     .map((hit) => ({ ...hit, score: Number(sigmoid(hit.score - 1).toFixed(3)) }));
+}
+
+/** A date says when, and nothing of what, so it is kept out of the query's vector. Turns may quote it, so its words stay. */
+export async function searchingFor(
+  context: Context,
+  query: string,
+  projects: string[],
+  asOf?: number,
+): Promise<Searching> {
+  const { periods, rest } = datesIn(query, asOf ?? context.now, await yearsOf(context, projects));
+  return { probe: searchProbe(context, query, rest.trim() || query), projects, periods, among: undefined };
 }
 
 async function yearsOf({ store, now }: Context, projects: string[]): Promise<number[]> {

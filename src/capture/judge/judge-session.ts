@@ -58,17 +58,13 @@ async function judgeExchange(context: Context, sitting: Sitting, given: Given[])
     if (twin) await store.memories.update(twin, { confidence: candidate.confidence });
     else await reconcile(context, candidate);
   }
-  if (
-    asked.length ||
-    savedByClaude.length ||
-    session.mode !== 'on' ||
-    saved.some(({ source_turn }) => source_turn === first.id)
-  )
+  if (savedByClaude.length || session.mode !== 'on' || saved.some(({ source_turn }) => source_turn === first.id))
     return;
 
-  const candidate = await extracted(context, sitting);
-  if (candidate && (candidate.byPerson || !held.some((memory) => echoes(candidate.content, memory))))
-    await reconcile(context, candidate);
+  for (const candidate of await extracted(context, sitting, asked.map(({ content }) => content).join('\n'))) {
+    if (candidate.byPerson || !held.some((memory) => echoes(candidate.content, memory)))
+      await reconcile(context, candidate);
+  }
 }
 
 async function noteEchoes({ store }: Context, { turns }: Exchange, held: Memory[]): Promise<void> {

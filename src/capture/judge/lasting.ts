@@ -1,10 +1,10 @@
 import { type Context, modelFor } from '../../context.ts';
-import { clip, ends } from '../../language/size.ts';
+import { clip, ends, tokensOf } from '../../language/size.ts';
 import { type Features, logit, sigmoid, wordBag } from '../../learning/linear.ts';
 import { EMBEDDING, JUDGE } from '../../tuning.ts';
 import type { Exchange } from '../exchange.ts';
 import type { Draft } from './draft.ts';
-import { logSize, shapeOf } from './sentences.ts';
+import { logSize, shapeOf } from './shape.ts';
 
 /** What the judge sees of a whole exchange and the draft made from it. */
 export async function lastingFeatures(
@@ -18,15 +18,23 @@ export async function lastingFeatures(
     urgent,
   });
   return {
-    values: { ...shapeOf(exchange, previous), byPerson: draft.byPerson, draftSize: logSize(draft.content) },
+    values: { ...shapeOf(exchange, previous).values, byPerson: draft.byPerson, draftSize: logSize(draft.content) },
     bags: [wordBag('prompt', ends(exchange.prompt, 600)), wordBag('reply', ends(exchange.reply, 900))],
     vectors,
   };
 }
 
 /** How likely it is that the draft lasts, by the exchange as a whole and by its best sentence. */
-export function lastingBelief(context: Pick<Context, 'space'>, features: Features, draft: Draft): number {
+export function lastingBelief(
+  context: Pick<Context, 'space'>,
+  { prompt, reply }: Exchange,
+  features: Features,
+  draft: Draft,
+): number {
   const whole = logit(modelFor(context, 'lasting'), features);
   const sentence = Math.log(draft.belief / (1 - draft.belief + 1e-9));
-  return sigmoid((1 - JUDGE.sentenceWeight) * whole + JUDGE.sentenceWeight * sentence);
+  // In a report of work done, every sentence is one of a crowd, and scores low whatever it says.
+  const weight = tokensOf(reply) > JUDGE.briefReplyTokens ? JUDGE.sentenceWeightInReports : JUDGE.sentenceWeight;
+  const rambling = Math.max(0, Math.log(tokensOf(prompt) / JUDGE.briefPromptTokens));
+  return sigmoid((1 - weight) * whole + weight * sentence - JUDGE.ramblingPenalty * rambling);
 }

@@ -1,5 +1,6 @@
 import type { Context } from '../../context.ts';
 import { says } from '../../language/cues.ts';
+import { coverage, termsOf } from '../../language/terms.ts';
 import { CONFIDENCE, GLOBAL, type MemoryType, type Session } from '../../records.ts';
 import { EMBEDDING, JUDGE } from '../../tuning.ts';
 import type { Candidate } from '../candidate.ts';
@@ -35,13 +36,37 @@ export function requested(sitting: Sitting): Candidate[] {
   return [{ ...concluded, ...manual, at: asked.at, evidence: [...concluded.evidence!, evidenceOf(asked)] }];
 }
 
-/** What lasts in an exchange that nobody asked to have remembered: a funnel of rules, words and an embedding. */
-export async function extracted(context: Context, sitting: Sitting): Promise<Candidate | undefined> {
+/**
+ * What lasts in an exchange that nobody asked to have remembered: a funnel of rules, words and an embedding.
+ * `taken` is the text of what was asked for.
+ */
+export async function extracted(context: Context, sitting: Sitting, taken: string): Promise<Candidate[]> {
   const { exchange, previous } = sitting;
-  if (says(exchange.prompt, 'pleasantry') && !exchange.failed && exchange.reply.length < 200) return undefined;
-  const draft = draftOf(scored(statementsOf(exchange, previous)));
-  if (!draft || draft.belief < JUDGE.sentenceFloor) return undefined;
-  const belief = lastingBelief(context, await lastingFeatures(context, exchange, previous, draft), draft);
+  if (says(exchange.prompt, 'pleasantry') && !exchange.failed && exchange.reply.length < 200) return [];
+  const statements = scored(statementsOf(exchange, previous));
+  const draft = taken ? undefined : draftOf(statements);
+  const first = draft && (await judged(context, sitting, draft));
+  if (!taken && (!first || first.tentative)) return first ? [first] : [];
+
+  // People slip a second, unrelated thing into the same message.
+  const said = new Set(termsOf(taken || first!.content));
+  const rest = statements.filter(
+    ({ text, byPerson }) =>
+      byPerson && !says(text, 'remember') && !says(text, 'rememberThat') && coverage(termsOf(text), said) < 0.3,
+  );
+  const other = draftOf(rest);
+  const second = other && other.belief >= JUDGE.secondSentence ? await judged(context, sitting, other) : undefined;
+  return [first, second].filter((candidate) => candidate !== undefined);
+}
+
+async function judged(context: Context, sitting: Sitting, draft: Draft): Promise<Candidate | undefined> {
+  if (draft.belief < JUDGE.sentenceFloor) return undefined;
+  const belief = lastingBelief(
+    context,
+    sitting.exchange,
+    await lastingFeatures(context, sitting.exchange, sitting.previous, draft),
+    draft,
+  );
   if (belief < JUDGE.tentative) return undefined;
   const sure = belief >= JUDGE.keep || (draft.byPerson && (await wasSaidBefore(context, sitting, draft)));
   const confirmed = draft.byPerson && !says(draft.content, 'hedge');
@@ -60,7 +85,7 @@ function candidateOf(
   byPerson: boolean,
 ): Omit<Candidate, 'origin' | 'confidence' | 'byPerson'> {
   const first = exchange.turns[0]!;
-  const isGlobal = byPerson && isStatedForAllWork(exchange.prompt, content);
+  const isGlobal = byPerson && isStatedForAllWork(content);
   const type: MemoryType = isGlobal ? 'preference' : typeOf(content, byPerson);
   return {
     project: isGlobal ? GLOBAL : session.project,

@@ -1,20 +1,16 @@
 import type { Context } from '../../context.ts';
 import { termsOf } from '../../language/terms.ts';
-import type { Features } from '../../learning/linear.ts';
 import { rarestTerms } from '../../recall/bm25.ts';
 import { GLOBAL, type Memory } from '../../records.ts';
 import { DEPTH, RECONCILE } from '../../tuning.ts';
 import type { Candidate } from '../candidate.ts';
-import { nearness, pairFeatures, type Side } from './pair.ts';
+import { type Comparison, compared, nearness, type Side } from './pair.ts';
 
-export interface Neighbour {
+/** A memory and a candidate, compared in the order in which they were said. */
+export interface Neighbour extends Comparison {
   memory: Memory;
-  /** The cosine of the two contents, or without vectors the share of their rare words. */
-  similarity: number;
   /** Whether the candidate was said before the memory was first said. */
   candidateFirst: boolean;
-  /** The two, compared in the order in which they were said. */
-  features: Features;
 }
 
 /** Rarity is reckoned as if a small store had this many memories, most of them about other things. */
@@ -52,12 +48,8 @@ export async function neighboursOf(
       vectors: stored?.get(memory.n)?.slice(0, memory.situation ? 2 : 1),
     }),
   );
-  const compared = new Set([
-    ...termsOf(side.situation),
-    ...own,
-    ...memories.flatMap(({ content }) => termsOf(content)),
-  ]);
-  const { documents, frequencies } = await shelves.statistics([...compared]);
+  const inPlay = new Set([...termsOf(side.situation), ...own, ...memories.flatMap(({ content }) => termsOf(content))]);
+  const { documents, frequencies } = await shelves.statistics([...inPlay]);
   const size = Math.max(documents, SMALLEST_STORE);
   const rarity = (term: string): number =>
     Math.max(0, Math.log(size / Math.max(1, frequencies.get(term) ?? 1)) / Math.log(size));
@@ -72,7 +64,10 @@ export async function neighboursOf(
     );
     const surroundings = { rarity, margin: near - Math.max(rival?.near ?? 0, space ? 0.2 : 0.1) };
     const candidateFirst = candidate.at < memory.created_at;
-    const features = candidateFirst ? pairFeatures(side, other, surroundings) : pairFeatures(other, side, surroundings);
-    return { memory, similarity: space ? Number(features.values.content) / 3 : near, candidateFirst, features };
+    return {
+      memory,
+      candidateFirst,
+      ...(candidateFirst ? compared(side, other, surroundings) : compared(other, side, surroundings)),
+    };
   });
 }

@@ -19,6 +19,17 @@ export interface Surroundings {
   margin: number;
 }
 
+export interface Comparison {
+  /** Whether the two are about one thing, and what the later does to its value. A change needs both, so they multiply. */
+  factors: [subject: Features, value: Features];
+  /** They name different environments, platforms or the like. */
+  contrast: boolean;
+  /** The later has a number, a name or a word in the other's place. */
+  bringsValue: boolean;
+  /** The cosine of the two contents, or without vectors the share of their rare words. */
+  similarity: number;
+}
+
 const WORDS = /[a-z\d][\w.'/-]*\w|[a-z\d]|[\u3400-\u9fff]/g;
 const QUANTITY = /\d[\d.,:]*\s?([a-z%]+|[\u3400-\u9fff])/gi;
 const wordsOf = (text: string): string[] => foldChinese(text).toLowerCase().match(WORDS) ?? [];
@@ -75,7 +86,7 @@ function differences(a: string[], b: string[]): { gaps: [string[], string[]][]; 
 }
 
 /** Compares subjects and values: the same subject with another value is a change, another subject a look-alike. */
-export function pairFeatures(earlier: Side, later: Side, { rarity, margin }: Surroundings): Features {
+export function compared(earlier: Side, later: Side, { rarity, margin }: Surroundings): Comparison {
   const both = <T>(read: (text: string) => T): [T, T] => [read(earlier.content), read(later.content)];
   const [oldTerms, newTerms] = both((text) => new Set(termsOf(text)));
   const [oldAll, newAll] = [earlier, later].map(
@@ -95,53 +106,65 @@ export function pairFeatures(earlier: Side, later: Side, { rarity, margin }: Sur
   const near = nearness(earlier, later, rarity);
   const swapped = <T>(a: Set<T>, b: Set<T>): boolean => a.difference(b).size > 0 && b.difference(a).size > 0;
   const numberSwapped = swapped(oldNumbers, newNumbers);
-  const cosine = (pick: (vectors: Float32Array[]) => Float32Array): number =>
-    earlier.vectors && later.vectors ? dot(pick(earlier.vectors), pick(later.vectors)) : 0;
+  const isRare = (term: string): boolean => rarity(term) > 0.75;
+  const cosine = (a: number, b: number): number =>
+    earlier.vectors && later.vectors ? dot(earlier.vectors.at(a)!, later.vectors.at(b)!) : 0;
 
-  const values = {
-    ...flags('later', [...cues, later.type]),
-    ...flags('earlier', [...cuesIn(earlier.content, ['change', 'hedge', 'provisional', 'addition']), earlier.type]),
-    content: cosine((vectors) => vectors[0]!) * 3,
-    situation: cosine((vectors) => vectors.at(-1)!) * 3,
+  const subject = {
+    subject: 1,
+    content: cosine(0, 0) * 3,
+    situation: cosine(-1, -1) * 3,
+    across: (cosine(0, -1) + cosine(-1, 0)) * 1.5,
     margin: Math.max(-0.3, Math.min(0.3, margin)) * 5,
     nearest: margin >= 0,
-    changeAndNear: cues.includes('change') ? near * 2 : 0,
     oldKept: share(oldTerms, newAll) * 2,
     newKnown: share(newTerms, oldAll) * 2,
-    rareShared: Math.log1p(
-      weight(
-        [...oldAll.intersection(newAll)].filter((term) => rarity(term) > 0.75),
-        rarity,
-      ),
-    ),
+    rareShared: Math.log1p(weight([...oldAll.intersection(newAll)].filter(isRare), rarity)),
+    sharedWords: Math.log1p(weight(oldTerms.intersection(newTerms), rarity)),
     sameType: earlier.type === later.type,
+    earlierIsPitfall: earlier.type === 'pitfall',
+    sameUnit: numberSwapped && oldUnits.intersection(newUnits).size > 0,
+    bothHaveNumbers: oldNumbers.size > 0 && newNumbers.size > 0,
+    numberOnOneSide: oldNumbers.size > 0 !== newNumbers.size > 0,
+    nameKept: oldNames.intersection(newNames).size > 0,
+    bothHaveNames: oldNames.size > 0 && newNames.size > 0,
+    namesOld: Math.min(2, weight(newDisowned.intersection(oldTerms), rarity)),
+    contrast: contrasts(earlier.content, later.content),
+    subjectSwapped: sameFrame && atStart,
+    sameOpening: !atStart && wordsOf(earlier.content).slice(0, 3).join() === wordsOf(later.content).slice(0, 3).join(),
+  };
+  const value = {
+    value: 1,
+    ...flags('later', [...cues, later.type]),
+    ...flags('earlier', cuesIn(earlier.content, ['change', 'hedge', 'provisional', 'addition'])),
+    changeAround: says(later.situation, 'change'),
+    laterDisowns: newDisowned.size > 0,
+    alike: Math.max(0, near - 0.5) * 5,
     sameSession: earlier.session !== null && earlier.session === later.session,
     numberSwapped,
-    sameUnit: numberSwapped && oldUnits.intersection(newUnits).size > 0,
+    quantitySwapped: subject.sameUnit,
     numberKept: oldNumbers.size > 0 && oldNumbers.isSubsetOf(newNumbers),
     numberAdded: newNumbers.difference(oldNumbers).size > 0,
-    numberOnOneSide: oldNumbers.size > 0 !== newNumbers.size > 0,
     nameSwapped: swapped(oldNames, newNames),
-    nameKept: oldNames.intersection(newNames).size > 0,
     nameAdded: newNames.difference(oldNames).size > 0,
     disownsOld: Math.min(2, weight(newDisowned.intersection(oldTerms).difference(oldDisowned), rarity)),
     ownsDisowned: Math.min(2, weight(oldDisowned.intersection(newTerms).difference(newDisowned), rarity)),
     disownsSame: oldDisowned.intersection(newDisowned).size > 0,
     negationFlips: says(earlier.content, 'negation') !== says(later.content, 'negation'),
     bothNegative: says(earlier.content, 'negation') && says(later.content, 'negation'),
-    contrast: contrasts(earlier.content, later.content),
     sameFrame,
     noSwap: sameFrame && gaps.length === 0,
     valueSwapped: sameFrame && gaps.length === 1 && !atStart,
     onlyNumberSwapped:
       sameFrame && gaps.length === 1 && numberSwapped && gaps[0]!.every((words) => /^\d/.test(words[0]!)),
-    subjectSwapped: sameFrame && atStart,
+    otherSubject: subject.subjectSwapped,
     severalSwapped: sameFrame && gaps.length > 1,
-    sameOpening: !atStart && wordsOf(earlier.content).slice(0, 3).join() === wordsOf(later.content).slice(0, 3).join(),
   };
+  const bags = [wordBag('later', later.content), wordBag('around', later.situation.slice(0, 300))];
   return {
-    values,
-    bags: [wordBag('later', `${later.content}\n${later.situation.slice(0, 200)}`)],
-    vectors: [later.vectors?.[0]],
+    factors: [{ values: subject }, { values: value, bags, vectors: [later.vectors?.[0], later.vectors?.at(-1)] }],
+    contrast: subject.contrast,
+    bringsValue: value.numberAdded || value.nameSwapped || value.valueSwapped || subject.subjectSwapped,
+    similarity: earlier.vectors && later.vectors ? cosine(0, 0) : near,
   };
 }

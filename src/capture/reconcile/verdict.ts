@@ -1,6 +1,6 @@
 import { type Context, modelFor } from '../../context.ts';
 import { entitiesIn } from '../../language/entities.ts';
-import { probability } from '../../learning/linear.ts';
+import { jointProbability } from '../../learning/linear.ts';
 import { isUnconfirmed, type Memory } from '../../records.ts';
 import { RECONCILE } from '../../tuning.ts';
 import type { Candidate } from '../candidate.ts';
@@ -24,28 +24,23 @@ export function verdictOn(context: Context, candidate: Candidate, neighbours: Ne
   const entities = entitiesIn(candidate.content);
   const judged = neighbours.map((neighbour) => ({
     ...neighbour,
-    changes: probability(modelFor(context, 'changes'), neighbour.features),
+    changes: jointProbability(modelFor(context, 'changes'), neighbour.factors),
     repeats: isVerbatim(candidate.content, neighbour.memory.content)
       ? 2
-      : probability(modelFor(context, 'repeats'), neighbour.features),
+      : jointProbability(modelFor(context, 'repeats'), neighbour.factors),
   }));
 
+  // Two things said in one breath do not contradict each other.
+  const sameBreath = ({ source_turn }: Memory): boolean =>
+    source_turn !== null && source_turn === candidate.evidence?.[0]?.turn;
   for (const neighbour of judged.sort((a, b) => b.repeats - a.repeats || b.memory.stated_at - a.memory.stated_at)) {
-    const { memory, features, changes, repeats } = neighbour;
-    const { values } = features;
+    const { memory, changes, repeats } = neighbour;
     const apart =
-      values.contrast || Boolean(candidate.package && memory.package && candidate.package !== memory.package);
+      neighbour.contrast || Boolean(candidate.package && memory.package && candidate.package !== memory.package);
     // A merge drops the candidate's words, so it must bring no value of its own.
-    const addsNothing =
-      repeats > 1 ||
-      !(
-        values.numberAdded ||
-        values.numberSwapped ||
-        values.nameSwapped ||
-        values.valueSwapped ||
-        values.subjectSwapped
-      );
-    const comparable = !apart && memory.project === candidate.project && !candidate.stands?.includes(memory.id);
+    const addsNothing = repeats > 1 || !neighbour.bringsValue;
+    const comparable =
+      !apart && !sameBreath(memory) && memory.project === candidate.project && !candidate.stands?.includes(memory.id);
     if (
       !apart &&
       addsNothing &&
