@@ -20,6 +20,22 @@ function withParents(path: string): string[] {
   return dirname(path) === path ? [path] : [path, ...withParents(dirname(path))];
 }
 
+/** The project that holds this one's memories today: itself, unless the person has merged it into another. */
+export async function survivorOf(store: Store, project: string): Promise<string> {
+  const into = await store.state.get<string | null>(`merged ${project}`);
+  return into ? survivorOf(store, into) : project;
+}
+
+/** Merges two projects for good: any clone of the first, seen yet or not, belongs to the second. */
+export function mergeForGood(store: Store, from: string, into: string): Promise<void> {
+  return store.transaction(async (tx) => {
+    await mergeProjects(tx, from, into);
+    // So that no chain of merges is a loop.
+    await tx.state.set(`merged ${into}`, null);
+    await tx.state.set(`merged ${from}`, into);
+  });
+}
+
 /** Says which project a folder or a name stands for. It asks git at most twice a minute for a folder. */
 export class ProjectResolver {
   readonly #asked = new Map<string, { identity: Promise<Identity>; at: number }>();
@@ -39,7 +55,7 @@ export class ProjectResolver {
     const identity = await this.#identify(path, when === 'now');
     const root = exists ? identity.root : null;
     if (link || seen?.identity === identity.id) return placeOf(store, (link ?? seen)!.project, root);
-    const project = (await store.state.get<string>(`merged ${identity.id}`)) ?? identity.id;
+    const project = await survivorOf(store, identity.id);
     await store.projects.ensure(project, identity.name);
     if (seen && (await hasGrownInto(seen, identity))) {
       if ((await store.projects.get(seen.project))?.excluded) await store.projects.update(project, { excluded: true });
@@ -51,7 +67,7 @@ export class ProjectResolver {
 
   /** A project by its id or its name. With `create`, a name that is new makes one. */
   async named(store: Store, name: string, create = false): Promise<Place> {
-    const id = (await store.state.get<string>(`merged ${name}`)) ?? name;
+    const id = await survivorOf(store, name);
     if (id === GLOBAL || id === UNFILED || (await store.projects.get(id))) return placeOf(store, id, null);
     const projects = await store.projects.list();
     const wanted = name.toLowerCase();

@@ -67,6 +67,47 @@ export function mergeProjects(store: Store, from: string, into: string): Promise
   });
 }
 
+/** Moves some of a project's sessions into another, with their turns and the memories that they first stated. */
+export function moveSessions(
+  store: Store,
+  sessions: string[],
+  from: string,
+  into: string,
+): Promise<{ turns: number; memories: number }> {
+  return store.transaction(async (tx) => {
+    const { db, owner, backend } = tx.access;
+    const turns = await tx.turns.keys({ projects: [from], sessions });
+    await tx.index.remove('turn', from, turns);
+    for (const table of ['turns', 'injections', 'given'] as const)
+      await db
+        .updateTable(table)
+        .set({ project: into })
+        .where('owner', '=', owner)
+        .where('project', '=', from)
+        .where(backend.isIn('session', sessions))
+        .execute();
+    await eachPage(turns, async (page) => {
+      const moved = await tx.turns.byKeys(page, [into]);
+      await tx.turns.index(moved);
+      await tx.projects.markActive(
+        into,
+        moved.map(({ at }) => at),
+      );
+    });
+    for (const session of sessions) await tx.sessions.update(session, { project: into, embedded: 0 });
+    const wanted = new Set<string | null>(sessions);
+    const memories = (await tx.memories.list({ projects: [from] })).filter((memory) =>
+      wanted.has(memory.source_session),
+    );
+    for (const memory of memories) await tx.memories.update(memory, { project: into });
+    return { turns: turns.length, memories: memories.length };
+  });
+}
+
+export async function dropFolder({ access: { db, owner } }: Store, path: string): Promise<void> {
+  await db.deleteFrom('folders').where('owner', '=', owner).where('path', '=', path).execute();
+}
+
 /** Deletes what is left of sessions whose turns have gone. An excluded one keeps its bare row, which excludes it. */
 export async function dropSessions(store: Store, sessions: string[]): Promise<void> {
   const { db, owner, backend } = store.access;
