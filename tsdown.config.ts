@@ -12,6 +12,8 @@ export default defineConfig({
     worker: 'src/entries/worker.ts',
     inference: 'src/entries/inference.ts',
   },
+  // Not dist/ui, which Vite builds.
+  clean: ['dist/*.*'],
   platform: 'node',
   target: 'node20',
   fixedExtension: false,

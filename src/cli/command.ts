@@ -49,6 +49,7 @@ export interface Definition<Options> {
   summary: string;
   example: string;
   options?: Option[];
+  subcommands?: Registration[];
   /** Each argument is a string, or a list of strings if it is variadic. */
   run(run: Run, options: Options, ...args: never[]): Promise<void>;
 }
@@ -60,16 +61,18 @@ export function command<Options = object>({
   summary,
   example,
   options = [],
+  subcommands = [],
   run,
 }: Definition<Options>): Registration {
   return (program) => {
     const own = program.command(usage).description(summary).addHelpText('after', `\nExample:\n  ${example}`);
     for (const option of [...options, new Option('--json', 'print JSON alone')]) own.addOption(option);
+    for (const register of subcommands) register(own);
     own.action(async () => {
-      const current = new Run(own.opts());
-      await run(current, own.opts() as Options, ...(own.processedArgs as never[])).finally(() =>
-        current.worker.close(),
-      );
+      // A parent takes `--json` for itself, wherever it is written.
+      const given = own.optsWithGlobals();
+      const current = new Run(given);
+      await run(current, given as Options, ...(own.processedArgs as never[])).finally(() => current.worker.close());
     });
   };
 }

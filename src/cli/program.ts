@@ -2,7 +2,9 @@ import { Command } from 'commander';
 import { build } from '../system/build.ts';
 import { messageOf } from '../system/errors.ts';
 import { MEMORY_COMMANDS } from './commands/memories.ts';
+import { PROJECT_COMMANDS } from './commands/projects.ts';
 import { RECALL_COMMANDS } from './commands/recall.ts';
+import { REVIEW_COMMANDS } from './commands/review.ts';
 import { SETUP_COMMANDS } from './commands/setup.ts';
 import { STORE_COMMANDS } from './commands/store.ts';
 import { TRANSFER_COMMANDS } from './commands/transfer.ts';
@@ -15,7 +17,9 @@ export function program(): Command {
   for (const register of [
     ...SETUP_COMMANDS,
     ...MEMORY_COMMANDS,
+    ...REVIEW_COMMANDS,
     ...RECALL_COMMANDS,
+    ...PROJECT_COMMANDS,
     ...TRANSFER_COMMANDS,
     ...STORE_COMMANDS,
   ])

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import type { ReviewItem } from '../engine/operations/curating/review.ts';
 import type { Progress } from '../engine/runtime.ts';
 import type { MemoryRecord } from '../engine/views.ts';
 import { dayOf } from '../language/day.ts';
@@ -26,10 +27,11 @@ export const count = (n: number, one: string, many = `${one}s`): string =>
 export const oneLine = (text: string): string => text.replace(/[\p{Cc}\s\u202a-\u202e\u2066-\u2069]+/gu, ' ').trim();
 export const day = (iso: string): string => dayOf(Date.parse(iso));
 
-export function memoryLine(
-  memory: Pick<MemoryRecord, 'id' | 'type' | 'content' | 'status' | 'confidence' | 'outdated'> & Partial<MemoryRecord>,
-  at = memory.stated_at!,
-): string {
+type Listed = Pick<MemoryRecord, 'id' | 'type' | 'content' | 'status' | 'confidence' | 'outdated'> &
+  Partial<MemoryRecord>;
+
+/** A memory's id, type, day and words. */
+export function memoryCells(memory: Listed, at = memory.stated_at!): string[] {
   const marks = [
     memory.status !== 'active' && memory.status,
     memory.pinned && 'pinned',
@@ -37,7 +39,23 @@ export function memoryLine(
     memory.confidence < 0.5 && 'unconfirmed',
     memory.outdated && `${memory.outdated} is gone`,
   ].filter(Boolean);
-  return `${dim(shortId(memory.id))}  ${memory.type.padEnd(10)}  ${dim(day(at))}  ${oneLine(memory.content)}${marks.length ? dim(`  (${oneLine(marks.join(', '))})`) : ''}`;
+  const words = oneLine(memory.content) + (marks.length ? dim(`  (${oneLine(marks.join(', '))})`) : '');
+  return [dim(shortId(memory.id)), memory.type.padEnd(10), dim(day(at)), words];
+}
+
+export const memoryLine = (memory: Listed, at?: string): string => memoryCells(memory, at).join('  ');
+
+export function reviewLines(item: ReviewItem): string[] {
+  if (item.kind === 'conflict')
+    return [
+      bold('These may contradict each other'),
+      `  newer  ${memoryLine(item.memory)}`,
+      `  older  ${memoryLine(item.other)}`,
+    ];
+  return [
+    bold(item.kind === 'outdated' ? 'This may be outdated' : 'Nobody has confirmed this'),
+    `  ${memoryLine(item.memory)}`,
+  ];
 }
 
 /** One line on stderr that is redrawn in a terminal, and written now and then in a log. */

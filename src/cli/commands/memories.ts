@@ -1,5 +1,6 @@
 import type { Input } from '../../engine/schemas.ts';
 import { STATUSES } from '../../records.ts';
+import { StetError } from '../../system/errors.ts';
 import {
   command,
   filterOptions,
@@ -10,12 +11,13 @@ import {
   typeOption,
   yesOption,
 } from '../command.ts';
-import { agree, count, day, dim, memoryLine, oneLine, say } from '../terminal.ts';
+import { memoryFromStdin } from '../stdin.ts';
+import { agree, count, day, dim, memoryCells, memoryLine, oneLine, say } from '../terminal.ts';
 
 const remember = command<Omit<Input<'remember'>, 'content'> & { tag?: string[]; pin?: boolean }>({
   usage: 'remember <text...>',
-  summary: 'save a memory, as written',
-  example: 'stet remember "Prices are stored in cents" --type fact',
+  summary: 'save a memory, as written; "-" reads it from stdin',
+  example: 'stet remember "Prices are stored in cents" --type fact\n  pbpaste | stet remember - --global',
   options: [
     typeOption('its type, if Stet should not tell from the words'),
     option('--global', 'for all your projects'),
@@ -25,7 +27,8 @@ const remember = command<Omit<Input<'remember'>, 'content'> & { tag?: string[]; 
     projectOption(),
   ],
   async run(run, { tag, pin, ...options }, words: string[]) {
-    run.show(await run.call('remember', { ...options, content: words.join(' '), tags: tag, pinned: pin }), (memory) => [
+    const content = words.join(' ') === '-' ? await memoryFromStdin() : words.join(' ');
+    run.show(await run.call('remember', { ...options, content, tags: tag, pinned: pin }), (memory) => [
       `${memory.action === 'saved' ? 'Saved' : 'Known'}     ${memoryLine(memory)}`,
       ...memory.replaced.map((old) => `Replaced  ${memoryLine(old)}`),
       ...memory.doubts.map((other) => `Kept too  ${memoryLine(other)}`),
@@ -49,10 +52,21 @@ const list = command<Input<'list'>>({
     ...filterOptions(),
   ],
   async run(run, options) {
-    run.show(await run.call('list', options), (memories) =>
-      memories.length
-        ? memories.map((memory) => memoryLine(memory) + (options.all ? dim(`  ${oneLine(memory.project)}`) : ''))
-        : ['No memories here. `stet list --all` shows every project.'],
+    const memories = await run.call('list', options);
+    if (!options.all || !memories.length)
+      return run.show(memories, () =>
+        memories.length
+          ? memories.map((memory) => memoryLine(memory))
+          : [options.all ? 'No memories.' : 'No memories here. `stet list --all` shows every project.'],
+      );
+    const { table } = await import('../table.ts');
+    const names = new Map((await run.call('projects', {})).map(({ id, name }) => [id, name]));
+    run.show(memories, () =>
+      table(
+        memories.map((memory) =>
+          memoryCells(memory).toSpliced(3, 0, oneLine(names.get(memory.project) ?? memory.project)),
+        ),
+      ),
     );
   },
 });
@@ -62,7 +76,9 @@ const show = command({
   summary: 'show a memory with its source and its history',
   example: 'stet show 3f2a9c1e',
   async run(run, _, id: string) {
-    run.show(await run.call('show', { id }), (memory) => [
+    const shown = await run.call('show', { id });
+    const { injections } = await run.call('trace', { id: shown.id });
+    run.show({ ...shown, injections }, (memory) => [
       memoryLine(memory),
       dim(
         oneLine(
@@ -76,7 +92,55 @@ const show = command({
           `${dim(day(at))}  ${kind}${before.content ? `, from: ${oneLine(before.content)}` : ''}`,
       ),
       ...memory.turns.map(({ role, at, content }) => `${dim(day(at))}  ${role}: ${oneLine(content).slice(0, 400)}`),
+      ...injections
+        .slice(0, 5)
+        .map(({ at, prompt, reason }) => `${dim(day(at))}  injected: ${oneLine(prompt ?? reason)}`),
     ]);
+  },
+});
+
+const edit = command<Pick<Input<'update'>, 'content' | 'type'> & { tag?: string[] }>({
+  usage: 'edit <id>',
+  summary: 'reword a memory in $EDITOR, or change it by options; the old words stay in its history',
+  example: 'stet edit 3f2a9c1e\n  stet edit 3f2a9c1e --content "Staging is on port 9443" --type fact',
+  options: [
+    option('--content <text>', 'its new words'),
+    typeOption('its new type'),
+    option('--tag <tags...>', 'its new tags'),
+  ],
+  async run(run, { content, type, tag: tags }, given: string) {
+    const { id, ...old } = await run.call('show', { id: given });
+    const typed =
+      content === undefined && !type && !tags ? (await import('../editor.ts')).inEditor(old.content) : undefined;
+    if (typed === '')
+      throw new StetError('invalid', 'Nothing was changed: the text is empty. `stet forget` erases a memory.');
+    const memory = await run.call('update', { id, content: typed ?? content, type, tags }).catch((error) => {
+      if (typed) say(`This was not saved:\n${typed}\n`);
+      throw error;
+    });
+    run.show(memory, () => [
+      `${memory.updated_at === old.updated_at ? 'Unchanged' : 'Edited   '} ${memoryLine(memory)}`,
+    ]);
+  },
+});
+
+const archive = command({
+  usage: 'archive <ids...>',
+  summary: 'stop injecting memories; a search still finds them',
+  example: 'stet archive 3f2a9c1e 7b01d4aa',
+  async run(run, _, ids: string[]) {
+    run.show(await run.call('mark', { ids, as: 'archived' }), ({ changed }) => [
+      `Archived ${count(changed, 'memory', 'memories')}.`,
+    ]);
+  },
+});
+
+const move = command({
+  usage: 'move <project> <ids...>',
+  summary: 'move memories to another project, or to "global"',
+  example: 'stet move global 3f2a9c1e',
+  async run(run, _, to: string, ids: string[]) {
+    run.show(await run.call('move', { ids, to }), ({ changed }) => [`Moved ${count(changed, 'memory', 'memories')}.`]);
   },
 });
 
@@ -118,4 +182,4 @@ const forget = command<{ yes?: boolean; session?: string; project?: string }>({
   },
 });
 
-export const MEMORY_COMMANDS: Registration[] = [remember, list, show, pin, restore, forget];
+export const MEMORY_COMMANDS: Registration[] = [remember, list, show, edit, pin, move, archive, restore, forget];

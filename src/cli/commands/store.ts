@@ -1,5 +1,7 @@
-import { command, projectOption, type Registration } from '../command.ts';
-import { count, oneLine } from '../terminal.ts';
+import { once } from 'node:events';
+import { messageOf } from '../../system/errors.ts';
+import { command, numberOption, option, projectOption, type Registration } from '../command.ts';
+import { count, oneLine, say } from '../terminal.ts';
 
 const status = command({
   usage: 'status',
@@ -21,6 +23,38 @@ const status = command({
   },
 });
 
+const ui = command<{ open: boolean; port?: number }>({
+  usage: 'ui',
+  summary: 'see and correct your memories in a browser',
+  example: 'stet ui',
+  options: [
+    option('--no-open', 'only print the address'),
+    numberOption('--port <n>', 'listen on this port, not on any free one'),
+  ],
+  async run(run, { open, port = 0 }) {
+    const { serveViewer } = await import('../../http/viewer.ts');
+    const { url, close } = await serveViewer(run.worker, run.caller, port);
+    const ended = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
+    run.show({ url }, () => [url]);
+    say('The viewer runs until you press Ctrl+C. Its address holds a token, so do not share it.');
+    if (open)
+      await (await import('open'))
+        .default(url)
+        .catch((error) => say(`No browser opened (${messageOf(error)}). Open the address yourself.`));
+    await ended;
+    close();
+  },
+});
+
+const config = command<{ unset?: boolean }>({
+  usage: 'config [name] [value]',
+  summary: 'list the settings, or show or change one',
+  example: 'stet config reader.dailyTokens 50000',
+  options: [option('--unset', 'go back to the default')],
+  run: async (run, { unset }, name: string | undefined, value: string | undefined) =>
+    (await import('../config.ts')).config(run, name, value, Boolean(unset)),
+});
+
 const stop = command({
   usage: 'stop',
   summary: 'end the background worker; the next request starts another',
@@ -32,4 +66,4 @@ const stop = command({
   },
 });
 
-export const STORE_COMMANDS: Registration[] = [status, stop];
+export const STORE_COMMANDS: Registration[] = [ui, status, config, stop];
