@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { GLOBAL, UNFILED } from '../records.ts';
 import type { Folder } from '../store/schema.ts';
 import type { Store } from '../store/store.ts';
-import { mergeProjects } from '../store/upkeep.ts';
+import { dropState, mergeProjects } from '../store/upkeep.ts';
 import { StetError } from '../system/errors.ts';
 import { type Identity, identify, realFolder, rootCommit } from './identity.ts';
 
@@ -22,16 +22,21 @@ function withParents(path: string): string[] {
 
 /** The project that holds this one's memories today: itself, unless the person has merged it into another. */
 export async function survivorOf(store: Store, project: string): Promise<string> {
-  const into = await store.state.get<string | null>(`merged ${project}`);
-  return into ? survivorOf(store, into) : project;
+  // An imported file can hold any chain of merges, a loop too.
+  const seen = new Set<string>();
+  let current = project;
+  while (!seen.has(current)) {
+    seen.add(current);
+    current = (await store.state.get<string>(`merged ${current}`)) ?? current;
+  }
+  return current;
 }
 
 /** Merges two projects for good: any clone of the first, seen yet or not, belongs to the second. */
 export function mergeForGood(store: Store, from: string, into: string): Promise<void> {
   return store.transaction(async (tx) => {
     await mergeProjects(tx, from, into);
-    // So that no chain of merges is a loop.
-    await tx.state.set(`merged ${into}`, null);
+    await dropState(tx, `merged ${into}`);
     await tx.state.set(`merged ${from}`, into);
   });
 }

@@ -104,6 +104,10 @@ export function moveSessions(
   });
 }
 
+export async function dropState({ access: { db, owner } }: Store, name: string): Promise<void> {
+  await db.deleteFrom('state').where('owner', '=', owner).where('name', '=', name).execute();
+}
+
 export async function dropFolder({ access: { db, owner } }: Store, path: string): Promise<void> {
   await db.deleteFrom('folders').where('owner', '=', owner).where('path', '=', path).execute();
 }

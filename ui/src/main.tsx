@@ -20,7 +20,10 @@ const theme = createTheme({
   fontFamily:
     'Inter, system-ui, -apple-system, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif',
   headings: { fontWeight: '650' },
-  components: { Badge: { defaultProps: { variant: 'light', radius: 'sm', tt: 'none', fw: 600 } } },
+  components: {
+    Checkbox: { defaultProps: { radius: 'sm' } },
+    Badge: { defaultProps: { variant: 'light', radius: 'sm', tt: 'none', fw: 600 } },
+  },
 });
 
 function Root(): ReactNode {

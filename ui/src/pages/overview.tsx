@@ -47,10 +47,14 @@ function Shares({ data }: { data: { name: string; value: number; color: string }
   );
 }
 
-function Machinery({ status: { embedder, reader, unjudged } }: { status: Output<'status'> }): ReactNode {
+function Health({ status: { embedder, reader, unjudged } }: { status: Output<'status'> }): ReactNode {
   const words = useWords();
+  const counts = useReview().answer.data?.counts;
   return (
     <Stack gap={6}>
+      {(['conflict', 'outdated', 'doubtful'] as const).map((kind) => (
+        <Line key={kind} label={words.kinds[kind]} value={counts?.[kind] ?? ''} />
+      ))}
       <Line label={words.embedder} value={embedder.model ?? words.keywordOnly} />
       <Line label={words.reader} value={reader.llm === 'off' ? words.off : reader.llm} />
       <Line label={words.waiting} value={unjudged + embedder.waiting} />
@@ -119,7 +123,7 @@ function Figures({ overview: { days, statuses, types } }: { overview: Output<'ov
             }))}
           />
         </Panel>
-        <Panel title={words.health}>
+        <Panel title={words.byStatus}>
           <Shares
             data={STATUSES.map((each) => ({
               name: words.statuses[each],
@@ -131,8 +135,8 @@ function Figures({ overview: { days, statuses, types } }: { overview: Output<'ov
         <Panel title={words.tokensSpent}>
           <BarChart {...chart} series={[{ name: 'spent', label: words.reader, color: 'indigo.4' }]} />
         </Panel>
-        <Panel title={words.models}>
-          <Loaded answer={status}>{(report) => <Machinery status={report} />}</Loaded>
+        <Panel title={words.health}>
+          <Loaded answer={status}>{(report) => <Health status={report} />}</Loaded>
         </Panel>
       </SimpleGrid>
     </>

@@ -137,7 +137,9 @@ export function Sessions(): ReactNode {
                         {nameOf(project)} · {timeOf(at)}
                       </Text>
                       <Text size="xs" c="dimmed">
-                        {words.turnCount(turns)} · {words.tokenCount(tokens)}
+                        {[turns > 0 && words.turnCount(turns), tokens > 0 && words.tokenCount(tokens)]
+                          .filter(Boolean)
+                          .join(' · ')}
                       </Text>
                     </UnstyledButton>
                   ))}

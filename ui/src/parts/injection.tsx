@@ -18,7 +18,7 @@ function Weighed({ item: { id, kind, content, reason, scores, given, now } }: { 
       style={given ? { borderLeft: '3px solid var(--mantine-color-teal-6)' } : undefined}
     >
       {kind === 'memory' ? (
-        <Anchor href={hrefTo({ memory: id })} size="sm" c="inherit" className="prose">
+        <Anchor href={hrefTo({ memory: id })} size="sm" c="inherit" display="block" className="prose">
           {text}
         </Anchor>
       ) : (

@@ -5,6 +5,7 @@ import { timeOf, useWords } from '../preferences.ts';
 
 export function Turns({ turns }: { turns: TurnRecord[] }): ReactNode {
   const words = useWords();
+  if (!turns.length) return null;
   return (
     <Stack gap={6}>
       {turns.map(({ id, role, at, content }) => (

@@ -35,7 +35,7 @@ export const EN = {
   switchScheme: 'Switch between light and dark',
   menu: 'Menu',
   disconnected:
-    'The viewer has stopped, or this address is an old one. Run `stet ui` and open the address that it prints.',
+    'The viewer has stopped, or this address is an old one. Run “stet ui” and open the address that it prints.',
   close: 'Close',
   cancel: 'Cancel',
   save: 'Save',
@@ -149,7 +149,7 @@ export const EN = {
   include: 'Include',
   excluded: 'Excluded',
   projectsHint:
-    'Nothing is captured or injected in an excluded project. To count a folder as a project, run `stet projects link FOLDER NAME`.',
+    'Nothing is captured or injected in an excluded project. To count a folder as a project, run “stet projects link FOLDER NAME”.',
 
   days: (n: number): string => many(n, 'day'),
   activeMemories: 'Active memories',
@@ -161,7 +161,7 @@ export const EN = {
   tokensSpent: 'Tokens spent by the reader, in all projects',
   byType: 'Active memories by type',
   health: 'Health',
-  models: 'Models and background work',
+  byStatus: 'Memories by status',
   embedder: 'Embedder',
   keywordOnly: 'None, so recall is by keyword',
   reader: 'Reader',
