@@ -1,6 +1,5 @@
 import { openEngine } from '../../src/engine/open.ts';
-import { periodsIn } from '../../src/language/dates.ts';
-import { searchProbe } from '../../src/recall/query.ts';
+import { searchingFor } from '../../src/recall/search.ts';
 import { measureTurns } from '../../src/recall/search-features.ts';
 import { StetError } from '../../src/system/errors.ts';
 import { storeSession } from '../setting.ts';
@@ -17,20 +16,13 @@ export const stet: Contender = async ({ sessions }, { model, embed }, home) => {
   await runtime.store.projects.ensure(PROJECT, PROJECT);
   for (const [i, messages] of sessions.entries()) await storeSession(runtime.store, PROJECT, `session ${i}`, messages);
   while (await background.embed());
-  const times = [Date.now(), ...sessions.flat().map(({ at }) => at)].sort((a, b) => b - a);
-  const years = [...new Set(times.map((at) => new Date(at).getFullYear()))];
 
   return {
     async search(query) {
       const found = await engine.call('search', { project: PROJECT }, { query, limit: DEEPEST, source: 'history' });
       if (found.keywordOnly) throw new StetError('unavailable', `The embedder failed: ${runtime.models.trouble}`);
-      const measured = await runtime.withModels('urgent', (context) =>
-        measureTurns(context, {
-          probe: searchProbe(context, query),
-          projects: [PROJECT],
-          periods: periodsIn(query, context.now, years),
-          among: undefined,
-        }),
+      const measured = await runtime.withModels('urgent', async (context) =>
+        measureTurns(context, await searchingFor(context, query, [PROJECT])),
       );
       const rows = Object.entries(ablations(measured.map(({ item, values }) => ({ id: item.id, values }))));
       return {
