@@ -21,6 +21,8 @@ export function hookTrials(rig: Rig, send: Send) {
   return {
     'session start': hook('SessionStart', () => ({ source: 'startup', session_id: randomUUID(), transcript_path: '' })),
     prompt: hook('UserPromptSubmit', () => ({ prompt: generator.prompt() })),
+    '/stet:recall': hook('UserPromptSubmit', () => ({ prompt: `/stet:recall ${generator.prompt()}` })),
+    '/stet:remember': hook('UserPromptSubmit', () => ({ prompt: `/stet:remember ${generator.statement()}` })),
     'failed command': hook('PostToolUseFailure', () => ({
       tool_name: 'Bash',
       tool_input: { command: 'npm test' },

@@ -3,49 +3,13 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { packageRoot } from '../../src/system/paths.ts';
+import { argumentsFor } from './arguments.ts';
 import { hookTrials, throughMcp } from './hooks.ts';
 import type { Rig } from './rig.ts';
-import type { Trial } from './timing.ts';
-
-export interface Interface {
-  trials: Record<string, Trial>;
-  close?(): Promise<unknown>;
-}
-
-type Using = (use: (value: string) => Promise<unknown>) => Trial;
+import type { Interface } from './timing.ts';
+import { viewer } from './viewer.ts';
 
 const PAGE = 50;
-
-/** Ways to give each run a fresh argument, made before the clock starts. */
-function argumentsFor(rig: Rig) {
-  const { generator } = rig;
-  const using =
-    (make: () => string | Promise<string>): Using =>
-    (use) =>
-    async () => {
-      const value = await make();
-      return () => use(value);
-    };
-  // What was forgotten is not saved again, so no two of these are alike.
-  const statement = (): string => `${generator.statement()} ${generator.statement()}`;
-  const saved = async (): Promise<string> => (await rig.call('remember', { content: statement() })).id;
-  return {
-    statement,
-    withNothing: using(() => ''),
-    withPrompt: using(() => generator.prompt()),
-    withStatement: using(statement),
-    withMemory: using(saved),
-    withArchived: using(async () => (await rig.call('update', { id: await saved(), status: 'archived' })).id),
-    withTurn: using(
-      async () => (await rig.call('search', { query: generator.prompt(), source: 'history' })).results[0]!.id,
-    ),
-    withTranscript: using(() => {
-      const transcript = rig.transcript();
-      transcript.add(generator.session(2, Date.now()));
-      return transcript.path;
-    }),
-  };
-}
 
 async function mcpTools(rig: Rig): Promise<Interface> {
   const { statement, withPrompt, withStatement, withMemory, withTurn } = argumentsFor(rig);
@@ -62,7 +26,8 @@ async function mcpTools(rig: Rig): Promise<Interface> {
 }
 
 async function commandLine(rig: Rig): Promise<Interface> {
-  const { withNothing, withPrompt, withStatement, withMemory, withArchived, withTranscript } = argumentsFor(rig);
+  const given = argumentsFor(rig);
+  const { statement, withNothing, withPrompt, withStatement, withMemory } = given;
   return {
     trials: {
       search: withPrompt((query) => rig.stet('search', '--', query)),
@@ -72,16 +37,24 @@ async function commandLine(rig: Rig): Promise<Interface> {
       status: withNothing(() => rig.stet('status')),
       show: withMemory((id) => rig.stet('show', id)),
       remember: withStatement((content) => rig.stet('remember', content)),
+      projects: withNothing(() => rig.stet('projects')),
+      sessions: withNothing(() => rig.stet('sessions')),
+      review: withNothing(() => rig.stet('review')),
+      edit: withMemory((id) => rig.stet('edit', id, '--content', statement())),
+      archive: withMemory((id) => rig.stet('archive', id)),
+      move: withMemory((id) => rig.stet('move', 'global', id)),
+      undo: given.withChange(() => rig.stet('undo')),
       pin: withMemory((id) => rig.stet('pin', id)),
-      restore: withArchived((id) => rig.stet('restore', id)),
+      restore: given.withArchived((id) => rig.stet('restore', id)),
       forget: withMemory((id) => rig.stet('forget', id, '--yes')),
-      'import, one exchange': withTranscript((path) => rig.stet('import', path)),
+      'export, the whole project': withNothing(() => rig.stet('export', '--output', join(rig.root, 'export.jsonl'))),
+      'import, one exchange': given.withTranscript((path) => rig.stet('import', path)),
     },
   };
 }
 
 async function library(rig: Rig): Promise<Interface> {
-  const { statement, withNothing, withPrompt, withStatement, withMemory } = argumentsFor(rig);
+  const { statement, exchange, withNothing, withPrompt, withStatement, withMemory } = argumentsFor(rig);
   const built = pathToFileURL(join(packageRoot, 'dist', 'index.js')).href;
   const { openMemory }: typeof import('../../src/index.ts') = await import(built);
   const options = { home: rig.home, project: (await rig.call('status', {})).project.id };
@@ -97,7 +70,7 @@ async function library(rig: Rig): Promise<Interface> {
       brief: withNothing(() => memory.brief()),
       [`list, ${PAGE} memories`]: withNothing(() => memory.list({ limit: PAGE })),
       'observe, until judged': () => {
-        const turns = rig.generator.session(2, Date.now()).map(({ role, text }) => ({ role, content: text }));
+        const turns = exchange();
         return () => digested(memory.observe(turns));
       },
       'memory tool: create, until embedded': withStatement((file_text) =>
@@ -118,4 +91,5 @@ export const INTERFACES: Record<string, (rig: Rig) => Promise<Interface>> = {
   'MCP tool': mcpTools,
   'Command line': commandLine,
   Library: library,
+  "Viewer's API": viewer,
 };

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import type { Caller } from '../../src/engine/caller.ts';
 import type { Output } from '../../src/engine/engine.ts';
 import type { Input, OperationName } from '../../src/engine/schemas.ts';
 import { StetError } from '../../src/system/errors.ts';
@@ -72,10 +73,14 @@ export class Rig {
   }
 
   /** For what a timing needs done beforehand. The command line starts the worker, so that it is the built one. */
-  async call<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
+  async call<Name extends OperationName>(
+    name: Name,
+    input: Input<Name>,
+    caller: Caller = { folder: this.folder },
+  ): Promise<Output<Name>> {
     if (!this.#worker) await this.stet('brief');
     this.#worker ??= new WorkerClient(this.home);
-    return this.#worker.call(name, { folder: this.folder }, input);
+    return this.#worker.call(name, caller, input);
   }
 
   transcript(folder = 'live'): TranscriptFile {

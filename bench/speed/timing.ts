@@ -6,6 +6,11 @@ export type Action = () => Promise<unknown>;
 /** Does what must come first, untimed, and gives the action to time. */
 export type Trial = () => Action | Promise<Action>;
 
+export interface Interface {
+  trials: Record<string, Trial>;
+  close?(): Promise<unknown>;
+}
+
 /** A slow operation is timed fewer times, though never fewer than this. */
 const FEWEST_RUNS = 3;
 const PATIENCE_MS = 20_000;
