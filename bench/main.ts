@@ -31,7 +31,7 @@ program
     [1000],
   )
   .option('--runs <n>', 'timings of each operation', wholeNumber, 20)
-  .option('--import-turns <n>', 'turns in the import that prompts compete with', wholeNumber, 20_000)
+  .option('--import-turns <n>', 'turns in the import that prompts compete with', wholeNumber, 10_000)
   .option('--transcript-mb <n>', 'size of the one large transcript', wholeNumber, 1024)
   .action((options: SpeedOptions) => runSpeed(options));
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { settingsPath } from '../../src/settings.ts';
 import { DAY_MS } from '../../src/store/tables/projects.ts';
+import { messageOf } from '../../src/system/errors.ts';
 import { readCard } from '../../src/worker/address.ts';
 import { counted, note, printTable, type Row } from '../report.ts';
 import { SESSION_TURNS } from './fill.ts';
@@ -50,12 +51,19 @@ export async function operations(rig: Rig, { size, runs }: PartOptions): Promise
     note(`Timing: ${name}`);
     await rig.call('search', { query: rig.generator.prompt() });
     const { trials, close } = await open(rig);
-    try {
-      for (const [operation, trial] of Object.entries(trials))
-        rows.push([name, operation, ...timeCells(await timings(trial, runs), unit)]);
-    } finally {
-      await close?.();
+    for (const [operation, trial] of Object.entries(trials)) {
+      // One operation that fails should not cost the rest of a long run.
+      const cells = await timings(trial, runs).then(
+        (times) => timeCells(times, unit),
+        (error) => {
+          note(`${name}, ${operation}: ${messageOf(error)}`);
+          process.exitCode = 1;
+          return ['failed'];
+        },
+      );
+      rows.push([name, operation, ...cells]);
     }
+    await close?.();
   }
   printTable(`Operations at ${inUnits(size, unit)}`, [['Interface', 'Operation', ...TIME_HEAD], ...rows]);
 }
