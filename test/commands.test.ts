@@ -15,6 +15,12 @@ test('docs/commands.md is current; `npm run docs` writes it', () => {
   expect(readFileSync(join(packageRoot, 'docs', 'commands.md'), 'utf8')).toBe(commandReference());
 });
 
+test('every command has an example', () => {
+  const [, , ...commands] = commandReference().split('\n## ');
+  expect(commands.length).toBeGreaterThan(20);
+  expect(commands.filter((help) => !help.includes('\nExample:\n'))).toEqual([]);
+});
+
 test('columns align whatever the script', () => {
   const cell = fc.string({ unit: fc.constantFrom('a', '商', '，', 'é', '😀', ' '), maxLength: 8 });
   fc.assert(

@@ -3,6 +3,7 @@ import { request } from 'node:http';
 import { json as bodyOf } from 'node:stream/consumers';
 import { chromium } from 'playwright-core';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { serveViewer } from '../src/http/viewer.ts';
 import { testEngine } from './support/engine.ts';
 import { plant, plantConflict } from './support/memories.ts';
 import { sandbox } from './support/sandbox.ts';
@@ -41,6 +42,16 @@ test('the server answers only its own pages, with the token', async () => {
   expect((await fetch(url)).headers.get('content-security-policy')).toContain("default-src 'none'; script-src 'self'");
   await box.stet(['stop']);
   expect((await ask('/api/memories')).total).toBe(1);
+});
+
+test('the address that a browser is started with gives the token once', async () => {
+  const { engine } = await testEngine({ embedder: () => undefined });
+  const { url, onceUrl, close } = await serveViewer(engine, {}, 0);
+  onTestFinished(close);
+  const follow = async () => new URL((await fetch(onceUrl, { redirect: 'manual' })).headers.get('location'), url);
+  expect((await follow()).href).toBe(url);
+  expect((await follow()).hash).toBe('');
+  await expect(serveViewer(engine, {}, Number(new URL(url).port))).rejects.toThrow('Could not listen');
 });
 
 if (!BROWSER) console.warn('The browser tests were skipped: put Chromium on PATH, or name it in STET_TEST_BROWSER.');

@@ -25,8 +25,14 @@ export function program(): Command {
   ])
     register(stet);
   // These two start before this file is loaded. They are here for the help.
-  stet.command('hook').description("answer one of a client's hooks, from stdin to stdout");
-  stet.command('mcp').description('serve MCP on stdin and stdout');
+  stet
+    .command('hook')
+    .description("answer one of a client's hooks, from stdin to stdout")
+    .addHelpText('after', '\nExample:\n  stet hook < payload.json');
+  stet
+    .command('mcp')
+    .description('serve MCP on stdin and stdout')
+    .addHelpText('after', '\nExample:\n  claude mcp add stet -- stet mcp');
   return stet;
 }
 

@@ -43,7 +43,16 @@ const POLICY = {
 const failure = (code: string, message: string) => ({ error: { code, message } });
 const NO_TOKEN = { message: failure('unauthorized', 'This needs the token. Open the address that `stet ui` printed.') };
 
-function viewerApp(operations: Operations, caller: Caller, token: string, port: number): Hono {
+const secret = (): string => randomBytes(24).toString('base64url');
+
+interface Entry {
+  port: number;
+  token: string;
+  ticket: string;
+}
+
+function viewerApp(operations: Operations, caller: Caller, { port, token, ticket }: Entry): Hono {
+  const tickets = new Set([ticket]);
   // A browser leaves the default port out, and so does URL.
   const hosts = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${port}`).host);
   const callerOf = ({ req }: Context): Caller => {
@@ -69,6 +78,7 @@ function viewerApp(operations: Operations, caller: Caller, token: string, port: 
         onError: (c) => c.json(failure('too-large', `A request may have ${BODY_KB} KB at most.`), 413),
       }),
     )
+    .get('/enter/:ticket', (c) => c.redirect(tickets.delete(c.req.param('ticket')) ? `/#token=${token}` : '/'))
     .get('/api/memories', async (c) => {
       const { project, limit, offset, pinned, ...rest } = c.req.query();
       const parsed = (text: string | undefined): unknown =>
@@ -95,6 +105,8 @@ function viewerApp(operations: Operations, caller: Caller, token: string, port: 
 export interface Viewer {
   /** The token is in the fragment, which a browser sends to no server. */
   url: string;
+  /** Leads to `url` once. It is for a browser's command line, which the machine's other users can read. */
+  onceUrl: string;
   close(): void;
 }
 
@@ -109,7 +121,11 @@ export async function serveViewer(operations: Operations, caller: Caller, wanted
     throw new StetError('unavailable', `Could not listen on port ${wanted} (${messageOf(error)}). Try another.`);
   });
   const { port } = server.address() as AddressInfo;
-  const token = randomBytes(24).toString('base64url');
-  server.on('request', getRequestListener(viewerApp(operations, caller, token, port).fetch));
-  return { url: `http://127.0.0.1:${port}/#token=${token}`, close: () => server.close().closeAllConnections() };
+  const [token, ticket] = [secret(), secret()];
+  server.on('request', getRequestListener(viewerApp(operations, caller, { port, token, ticket }).fetch));
+  return {
+    url: `http://127.0.0.1:${port}/#token=${token}`,
+    onceUrl: `http://127.0.0.1:${port}/enter/${ticket}`,
+    close: () => server.close().closeAllConnections(),
+  };
 }

@@ -33,13 +33,13 @@ const ui = command<{ open: boolean; port?: number }>({
   ],
   async run(run, { open, port = 0 }) {
     const { serveViewer } = await import('../../http/viewer.ts');
-    const { url, close } = await serveViewer(run.worker, run.caller, port);
+    const { url, onceUrl, close } = await serveViewer(run.worker, run.caller, port);
     const ended = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
     run.show({ url }, () => [url]);
     say('The viewer runs until you press Ctrl+C. Its address holds a token, so do not share it.');
     if (open)
       await (await import('open'))
-        .default(url)
+        .default(onceUrl)
         .catch((error) => say(`No browser opened (${messageOf(error)}). Open the address yourself.`));
     await ended;
     close();
