@@ -1,5 +1,6 @@
 // Work on whole projects and on the whole database.
 import { sql } from 'kysely';
+import type { Conflict, Memory } from '../records.ts';
 import type { Kind } from './backend.ts';
 import { Store } from './store.ts';
 
@@ -67,6 +68,12 @@ export function mergeProjects(store: Store, from: string, into: string): Promise
   });
 }
 
+/** The conflicts that moving these memories would split. One of a pair is injected with the other, so none may span projects. */
+export async function pairsPartedBy(store: Store, moving: Memory[]): Promise<Conflict[]> {
+  const ids = new Set(moving.map(({ id }) => id));
+  return (await store.relations.conflicts()).filter(({ memory, other }) => ids.has(memory) !== ids.has(other));
+}
+
 /** Moves some of a project's sessions into another, with their turns and the memories that they first stated. */
 export function moveSessions(
   store: Store,
@@ -99,6 +106,7 @@ export function moveSessions(
     const memories = (await tx.memories.list({ projects: [from] })).filter((memory) =>
       wanted.has(memory.source_session),
     );
+    for (const { memory, other } of await pairsPartedBy(tx, memories)) await tx.relations.removeConflict(memory, other);
     for (const memory of memories) await tx.memories.update(memory, { project: into });
     return { turns: turns.length, memories: memories.length };
   });

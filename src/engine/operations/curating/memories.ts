@@ -2,6 +2,7 @@ import { erase, type Forgotten, tracesOfMemory } from '../../../capture/forget.t
 import { change, restore } from '../../../capture/reconcile/history.ts';
 import type { Injection, Memory } from '../../../records.ts';
 import { memoryPage } from '../../../store/browsing.ts';
+import { pairsPartedBy } from '../../../store/upkeep.ts';
 import { type Call, findMemory } from '../../call.ts';
 import { iso, presentMemories } from '../../present.ts';
 import type { Checked } from '../../schemas.ts';
@@ -86,11 +87,7 @@ export async function move(call: Call, input: Checked<'move'>): Promise<Done> {
   return undoably(call, async (context) => {
     const { store } = context;
     const moving = (await store.memories.byIds(ids)).filter((memory) => memory.project !== project);
-    const moves = new Set(moving.map(({ id }) => id));
-    // One of a pair is injected with the other, so a pair must not span two projects.
-    const parted = (await store.relations.conflicts()).filter(
-      ({ memory, other }) => moves.has(memory) !== moves.has(other),
-    );
+    const parted = await pairsPartedBy(store, moving);
     for (const memory of moving)
       await change(context, memory, 'edited', { project, package: null, anchors: null, outdated: null });
     return parted;
