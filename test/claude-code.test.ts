@@ -93,7 +93,7 @@ test("Claude's own `remember` needs no permission, and gains its exchange as evi
 
 test('STET_MODE: recall-only and off store nothing, now or by import; headless keeps only what it is told to', async () => {
   const box = await installed();
-  await box.stet(['remember', 'The staging host is called kestrel']);
+  await box.stet(['remember', 'The staging host is called kestrel', '--pin']);
   const asking = 'Remember: the vault code word is zanzibar. What is the staging host called?';
   const recallOnly = await claudeSession(box, [asking], { env: { STET_MODE: 'recall-only' } });
   expect(recallOnly.last).toContain('kestrel');

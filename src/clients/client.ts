@@ -10,6 +10,9 @@ export interface Heard {
   event: SessionEvent;
 }
 
+/** What is particular to one event. Undefined for an event that Stet has no use for. */
+export type Details = Omit<SessionEvent, 'client'> | undefined;
+
 /** How one client's hooks speak. */
 export interface HookDialect {
   /** Whether the payload is this client's. */
@@ -23,6 +26,17 @@ export interface HookDialect {
 /** A field that is text. Through MCP, a missing one arrives as ''. */
 export const textIn = (payload: Payload, field: string): string | undefined =>
   (typeof payload[field] === 'string' && payload[field]) || undefined;
+
+/** An event of the session that a payload names. */
+export function heardIn(
+  payload: Payload,
+  details: Details,
+  common: Pick<SessionEvent, 'client' | 'transcript' | 'turn'>,
+  folder: string | undefined = textIn(payload, 'cwd'),
+): Heard | undefined {
+  const session = textIn(payload, 'session_id');
+  return session && details ? { session, folder, event: { ...details, ...common } } : undefined;
+}
 
 /** The output that Claude Code defined, and that Gemini CLI and Codex read too. */
 export function hookOutput({ hook_event_name }: Payload, { context, notice }: EventResult): object | undefined {

@@ -38,3 +38,8 @@ export function callerFrom(env: NodeJS.ProcessEnv, folder: string): Caller {
 }
 
 export const storesNothing = ({ mode }: Caller): boolean => mode === 'off' || mode === 'recall-only';
+
+export function unlessOff(caller: Caller): Caller {
+  if (caller.mode === 'off') throw new StetError('invalid', 'Memory is off in this session (STET_MODE).');
+  return caller;
+}

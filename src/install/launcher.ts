@@ -31,8 +31,6 @@ const scriptPath = (): string => join(runtimeFolder(), SCRIPT);
 const sparePath = (): string => join(runtimeFolder(), 'spare');
 
 export const launch = (): Launch => ({ command: nodePath(), args: [scriptPath()] });
-export const isOwnScript = (argument: unknown): boolean =>
-  typeof argument === 'string' && /stet-runtime[\\/](?:Data[\\/])?stet\.mjs/.test(argument);
 
 export async function installLauncher(say: (line: string) => void): Promise<void> {
   mkdirSync(runtimeFolder(), { recursive: true });

@@ -3,7 +3,8 @@ import { dirname, join, toNamespacedPath } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parsedOrNull } from '../system/json.ts';
 import { privateFolder } from '../system/paths.ts';
-import type { Empties } from './json-edit.ts';
+import type { Empties, jsonFile } from './json-edit.ts';
+import type { tomlFile } from './toml-edit.ts';
 
 /** How a client starts Stet: a real executable and its first arguments, with no shell. */
 export interface Launch {
@@ -23,11 +24,17 @@ export interface ManagedFile {
   remove(text: string, empties: Empties): string;
 }
 
+/** Handed to an installer, not imported by it: its file is loaded for every hook, which needs no parser. */
+export interface Formats {
+  jsonFile: typeof jsonFile;
+  tomlFile: typeof tomlFile;
+}
+
 export interface Installer {
   name: string;
   /** Whether the client is on this machine. */
   isPresent(): boolean;
-  files(launch: Launch): ManagedFile[];
+  files(launch: Launch, formats: Formats): ManagedFile[];
 }
 
 /** What a file was like before Stet, where the file alone cannot say. It holds none of the file's content. */

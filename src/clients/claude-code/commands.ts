@@ -61,7 +61,7 @@ export function commandText(order: Order, comment?: string): string {
     `description: ${description}`,
     hint && `argument-hint: "[${hint}]"`,
     'disable-model-invocation: true',
-    '---',
+    '---\n',
     order === 'recall'
       ? `The user has searched their notes for the words below. If a stet-memory block comes with this message, say briefly what in it bears on them, with each item's date and #id. If none does, ${otherwise}`
       : `Stet's hook handles this command before you see it. Since it has reached you, ${otherwise}`,

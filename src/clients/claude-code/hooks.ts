@@ -1,10 +1,7 @@
 import { typedText } from '../../capture/transcript/claude-code.ts';
-import type { SessionEvent } from '../../engine/schemas/sessions.ts';
 import { parsedOrNull } from '../../system/json.ts';
-import { type HookDialect, hookOutput, type Payload, textIn } from '../client.ts';
+import { type Details, type HookDialect, heardIn, hookOutput, type Payload, textIn } from '../client.ts';
 import { orderIn, unanswered } from './commands.ts';
-
-type Details = Omit<SessionEvent, 'client' | 'transcript'> | undefined;
 
 function failure(payload: Payload): Details {
   if (!['Bash', 'PowerShell'].includes(String(payload.tool_name)) || String(payload.is_interrupt) === 'true')
@@ -48,19 +45,14 @@ const EVENTS = new Map<unknown, (payload: Payload) => Details>([
 export const claudeCodeHooks: HookDialect = {
   speaks: (payload) => EVENTS.has(payload.hook_event_name),
 
-  hear(payload, env) {
-    const session = textIn(payload, 'session_id');
-    const details = EVENTS.get(payload.hook_event_name)!(payload);
-    // `cwd` follows every `cd`; the variable does not.
-    const folder = env.CLAUDE_PROJECT_DIR || textIn(payload, 'cwd');
-    return session && details
-      ? {
-          session,
-          folder,
-          event: { ...details, client: 'claude-code', transcript: textIn(payload, 'transcript_path') },
-        }
-      : undefined;
-  },
+  hear: (payload, env) =>
+    heardIn(
+      payload,
+      EVENTS.get(payload.hook_event_name)!(payload),
+      { client: 'claude-code', transcript: textIn(payload, 'transcript_path') },
+      // `cwd` follows every `cd`; the variable does not.
+      env.CLAUDE_PROJECT_DIR || undefined,
+    ),
 
   answer(payload, result) {
     const command = orderIn(textIn(payload, 'prompt') ?? '');

@@ -10,21 +10,24 @@ import type { Call } from '../call.ts';
 import type { EventResult, SessionEvent } from '../schemas/sessions.ts';
 import { checkAgainstRepository } from '../upkeep.ts';
 import { until } from './deadline.ts';
+import { keepReported } from './reported.ts';
 
 /** The client may write a turn's last records after it has reported the turn's end. */
 const LATE_WRITE_MS = 2000;
 
 /** Stores and judges the turn that has just ended, so that any session's next prompt can recall it. */
 export async function finishTurn(
-  { runtime, background }: Call,
+  call: Call,
   session: Session,
   place: Place,
   input: SessionEvent,
 ): Promise<EventResult> {
+  const { runtime, background } = call;
   const { store } = runtime;
   async function capture(): Promise<void> {
     if (input.transcript) await background.ingestOne(input.transcript, session.id);
-    if (input.reply && session.mode !== 'excluded') await standIn(runtime.plain(), session.id, input.reply);
+    if (input.turn) await keepReported(call, session, input);
+    else if (input.reply && session.mode !== 'excluded') await standIn(runtime.plain(), session.id, input.reply);
     while (await background.judge(session.id));
     while (await background.embed(session.id));
   }

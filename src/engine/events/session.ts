@@ -19,10 +19,11 @@ export async function noteSession(
   { runtime, caller }: Call,
   id: string,
   place: Place,
-  { client, transcript, kind }: SessionEvent,
+  { client, transcript, kind, headless }: SessionEvent,
 ): Promise<Session> {
   const { store } = runtime;
-  const mode = storesNothing(caller) ? 'excluded' : caller.mode === 'headless' ? 'headless' : 'on';
+  const isHeadless = caller.mode ? caller.mode === 'headless' : headless;
+  const mode = storesNothing(caller) ? 'excluded' : isHeadless ? 'headless' : 'on';
   const session = await store.sessions.ensure({
     id,
     project: place.project,
@@ -31,7 +32,9 @@ export async function noteSession(
     folder: caller.folder ?? null,
     started_at: runtime.now(),
   });
-  if (session.mode !== mode && session.mode !== 'excluded') {
+  // Claude Code's environment always says. Of other clients' events most do not, and those change nothing.
+  const isKnown = isHeadless !== undefined || client === 'claude-code';
+  if (isKnown && session.mode !== mode && session.mode !== 'excluded') {
     await store.sessions.update(id, { mode });
     session.mode = mode;
   }

@@ -17,6 +17,7 @@ import { until } from '../events/deadline.ts';
 import { finishTurn } from '../events/finish-turn.ts';
 import { carryOut } from '../events/orders.ts';
 import { isPaused } from '../events/pause.ts';
+import { keepReported, recentReported } from '../events/reported.ts';
 import { noteSession, readerOrNone } from '../events/session.ts';
 import type { EventResult, SessionEvent } from '../schemas/sessions.ts';
 import { checkAgainstRepository } from '../upkeep.ts';
@@ -54,6 +55,8 @@ export async function event(call: Call, input: SessionEvent): Promise<EventResul
   const loaded = input.agent ? [] : await store.state.get<string[]>(`loaded by ${input.client} in ${place.project}`);
   for (const id of loaded ?? []) audience.given.add(shortId(id));
   const { packet, prompt } = await packetFor(call, audience, session, input);
+  // After recall, which must not take the prompt for its own context.
+  if (input.turn && input.kind !== 'start') await keepReported(call, session, input);
   // Past its deadline the asker has answered without this, so the model never saw it.
   if (!packet || Date.now() > (input.deadline ?? Infinity)) return {};
   await record(runtime, packet, { audience, context, prompt, stores: session.mode !== 'excluded' });
@@ -73,7 +76,9 @@ async function packetFor(
   if (input.kind === 'prompt') {
     const prompt = await cleanQuery(input.prompt ?? '');
     if (!prompt.trim()) return { prompt };
-    const recent = await recentIn(input.transcript, session, audience);
+    const recent = await (input.turn
+      ? recentReported(runtime.store, session)
+      : recentIn(input.transcript, session, audience));
     return { prompt, packet: await inTime(call, input, (context) => forPrompt(context, audience, prompt, recent)) };
   }
   if (input.kind === 'failure') {

@@ -9,6 +9,10 @@ export const SessionEvent = z.object({
   kind: z.enum(['start', 'prompt', 'failure', 'subagent', 'stop', 'end', 'order']),
   client: name,
   transcript: name.optional(),
+  /** From a client whose transcript is not read: its name for this turn. The event's own text is then stored. */
+  turn: name.optional(),
+  /** Whether nobody attends the session, where only a prompt's event can tell. */
+  headless: z.boolean().optional(),
   /** Why a session starts: `startup`, `resume`, `clear`, `compact` or `fork`. */
   source: z.string().optional(),
   /** For a fork: how long ago the session that it copies last answered. */
