@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { setImmediate } from 'node:timers/promises';
 import { UNFILED } from '../../records.ts';
 import { parsedOrNull } from '../../system/json.ts';
 import { ingestTranscript } from '../ingest.ts';
@@ -62,5 +61,4 @@ async function preview(path: string, intake: Intake): Promise<void> {
     const wanted = await intake.wanted(turns, await intake.barredUntil(project, session));
     intake.tally.turns += wanted.length;
   }
-  await setImmediate();
 }

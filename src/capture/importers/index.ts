@@ -38,6 +38,7 @@ const OWN_FILE = /^stet\.db(?:-\w+)?$|\.lock$/;
 
 export interface Found {
   path: string;
+  size: number;
   importer: Importer;
 }
 
@@ -103,7 +104,7 @@ async function filesUnder(top: string, problems: string[]): Promise<Found[]> {
         const { size } = statSync(path);
         const importer = importerFor(path, size);
         if (importer && !(importer.loose && amongWork)) assertFits(importer, path, size);
-        if (importer) found.push({ path, importer, amongWork });
+        if (importer) found.push({ path, size, importer, amongWork });
       });
       if (++opened % FILES_A_STEP === 0) await setImmediate();
     }
@@ -133,7 +134,7 @@ export async function filesAt(paths: string[], problems: string[]): Promise<Foun
     if (!importer) throw refusal(path);
     assertFits(importer, path, stats.size);
     if (!stats.size) problems.push(`${path}: it is empty`);
-    found.push([{ path, importer }]);
+    found.push([{ path, size: stats.size, importer }]);
   }
   return found.flat().sort((a, b) => IMPORTERS.indexOf(a.importer) - IMPORTERS.indexOf(b.importer));
 }

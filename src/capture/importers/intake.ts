@@ -43,6 +43,9 @@ export interface Mapping {
 }
 
 export interface Tally {
+  files: number;
+  /** Files that could not be read to their end. */
+  failed: number;
   turns: number;
   memories: number;
   /** Lines or records that could not be read. The rest were kept. */
@@ -84,7 +87,16 @@ export const derivedId = (...parts: unknown[]): string =>
 
 export class Intake {
   readonly job: ImportJob;
-  readonly tally: Tally = { turns: 0, memories: 0, skipped: 0, withheld: 0, problems: [], mappings: [] };
+  readonly tally: Tally = {
+    files: 0,
+    failed: 0,
+    turns: 0,
+    memories: 0,
+    skipped: 0,
+    withheld: 0,
+    problems: [],
+    mappings: [],
+  };
   /** The sessions that the files hold, new or not. */
   readonly sessions: Set<string> = new Set();
   /** The file being read. */
@@ -104,6 +116,19 @@ export class Intake {
     this.tally.skipped++;
     this.warn(`${place} was skipped: ${why}`);
   };
+
+  /** Meanwhile `job.store` is the transaction's. */
+  async inOneTransaction(work: () => Promise<void>): Promise<void> {
+    const { store } = this.job;
+    try {
+      await store.transaction((within) => {
+        this.job.store = within;
+        return work();
+      });
+    } finally {
+      this.job.store = store;
+    }
+  }
 
   /** Finding a project may add it, which a dry run takes back. */
   async locate<T>(find: (store: Store) => Promise<T>): Promise<T> {

@@ -10,9 +10,6 @@ import { exportPage } from './exporting.ts';
 
 /** `memories` counts those that the files held and, after waiting, those that were found in their turns. */
 export interface ImportReport extends Tally {
-  files: number;
-  /** Files that could not be read to their end. */
-  failed: number;
   sessions: number;
 }
 
@@ -82,8 +79,9 @@ export async function importFiles(call: Call, { paths, wait, read, dryRun }: Che
       'There is no reader to read with. Choose one with `stet setup --llm claude`, or set STET_LLM.',
     );
   // No hook needs the importers, and a hook may have to start an engine of its own.
-  const { faultOfFile, filesAt } = await import('../../capture/importers/index.ts');
+  const { filesAt } = await import('../../capture/importers/index.ts');
   const { Intake } = await import('../../capture/importers/intake.ts');
+  const { takeFiles } = await import('../../capture/importers/run.ts');
   let reported = 0;
   function progress(stage: Progress['stage'], done: number, total: number): void {
     if (Date.now() - reported < REPORT_EVERY_MS) return;
@@ -94,26 +92,13 @@ export async function importFiles(call: Call, { paths, wait, read, dryRun }: Che
   const { tally, sessions } = intake;
   const files = await filesAt(paths, tally.problems);
   const kept = (): Promise<number> => store.memories.count({ statuses: ['active', 'archived'] });
-  const counts = { files: 0, failed: 0 };
   let before: number;
 
   background.importing++;
   try {
     while (!dryRun && (await background.ingest()));
-    for (const [done, { path, importer }] of files.entries()) {
-      progress('keywords', done, files.length);
-      intake.path = path;
-      try {
-        await importer.run(path, intake);
-        counts.files++;
-      } catch (error) {
-        const fault = faultOfFile(error);
-        if (!fault) throw error;
-        counts.failed++;
-        tally.problems.push(`${path}: ${fault}`);
-      }
-    }
-    if (dryRun) return { ...counts, sessions: sessions.size, ...tally };
+    await takeFiles(files, intake, (done) => progress('keywords', done, files.length));
+    if (dryRun) return { sessions: sessions.size, ...tally };
     before = await kept();
     for (const id of reader ? sessions : []) {
       const session = await store.sessions.get(id);
@@ -140,7 +125,7 @@ export async function importFiles(call: Call, { paths, wait, read, dryRun }: Che
     tally.problems.push(`${runtime.models.trouble} Search works by keyword until it does.`);
   background.wake();
   const memories = tally.memories + Math.max(0, (await kept()) - before);
-  return { ...counts, sessions: sessions.size, ...tally, memories };
+  return { sessions: sessions.size, ...tally, memories };
 }
 
 export const TRANSFER_OPERATIONS = { import: importFiles, export: exportPage, settle };
