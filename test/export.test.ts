@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { change } from '../src/capture/reconcile/history.ts';
 import { jsonLines, markdown } from '../src/cli/export.ts';
 import { testEngine } from './support/engine.ts';
 import { sandbox } from './support/sandbox.ts';
@@ -51,7 +52,18 @@ test('export then import is identical, and importing again adds nothing', async 
     )
     .map((parts) => parts.join(' '));
   const step = fc.record({
-    action: fc.constantFrom('talk', 'remember', 'remember', 'replace', 'edit', 'archive', 'doubt', 'forget', 'exclude'),
+    action: fc.constantFrom(
+      'talk',
+      'remember',
+      'remember',
+      'replace',
+      'edit',
+      'archive',
+      'move',
+      'doubt',
+      'forget',
+      'exclude',
+    ),
     words,
     pick: fc.nat(),
     project: fc.constantFrom(undefined, '账单', 'global'),
@@ -69,6 +81,7 @@ test('export then import is identical, and importing again adds nothing', async 
         else if (action === 'replace') await from.remember(content, { replaces: [one.id] }, { project: one.project });
         else if (action === 'edit') await from.call('update', { id: one.id, content, tags: ['标签'] });
         else if (action === 'archive') await from.call('update', { id: one.id, status: 'archived' });
+        else if (action === 'move') await change(from.engine.runtime.plain(), one, 'edited', { project: 'global' });
         else if (action === 'forget') await from.call('forget', { id: one.id });
         else if (one !== other)
           await from.store.relations.addConflict({ project: one.project, memory: one.id, other: other.id, at: pick });

@@ -1,5 +1,6 @@
 // Writes an export as it is fetched, a page at a time.
-import { createWriteStream, renameSync, rmSync } from 'node:fs';
+import { createWriteStream, existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import {
   EXPORT_KINDS,
@@ -11,7 +12,8 @@ import {
 import type { Output } from '../engine/engine.ts';
 import type { Input } from '../engine/schemas.ts';
 import { GLOBAL, MEMORY_TYPES, type MemoryType, shortId } from '../records.ts';
-import { day, oneLine } from './terminal.ts';
+import { StetError } from '../system/errors.ts';
+import { day, oneLine, say } from './terminal.ts';
 
 type Request = Omit<Input<'export'>, 'all'>;
 export type FetchPage = (request: Request) => Promise<Output<'export'>>;
@@ -116,7 +118,19 @@ export async function* markdown(fetch: FetchPage, withConversations: boolean): A
 
 /** A file is for its owner alone, and takes the place of an older one only once it is whole. */
 export async function writeOut(text: AsyncIterable<string>, path: string | undefined): Promise<void> {
-  if (!path) return pipeline(text, process.stdout, { end: false });
+  if (!path) {
+    // A reader that has seen enough is no fault, but a full disk must not pass for a finished export.
+    process.stdout.prependListener('error', (error: NodeJS.ErrnoException) => {
+      if (error.code === 'EPIPE') return;
+      say(`stet: The export is incomplete: ${error.message}`);
+      process.exit(1);
+    });
+    return pipeline(text, process.stdout, { end: false });
+  }
+  if (!existsSync(dirname(path))) throw new StetError('not-found', `There is no folder ${dirname(path)} to write to.`);
+  // Moving a file into the place of a device or a pipe would replace it.
+  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false)
+    throw new StetError('invalid', `${path} is not a plain file. Leave out --output to write to stdout.`);
   const partial = `${path}.${process.pid}.partial`;
   try {
     await pipeline(text, createWriteStream(partial, { mode: 0o600, flush: true }));

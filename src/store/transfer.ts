@@ -1,6 +1,6 @@
 // The queries of export and import: whole tables a page at a time, and rows that are put back as they were.
 import { sql } from 'kysely';
-import { type Conflict, type Session, UNFILED } from '../records.ts';
+import type { Conflict, Session } from '../records.ts';
 import type { Access } from './backend.ts';
 import type { Store } from './store.ts';
 
@@ -94,26 +94,4 @@ export function conflictsOf({ db, owner, backend }: Access, ids: string[]): Prom
       .where('owner', '=', owner)
       .where(backend.isIn(column, ids));
   return side('memory').union(side('other')).orderBy('memory').orderBy('other').execute();
-}
-
-/** Moves an unfiled session into a project, with the memories that were made from it. */
-export function fileSession(outer: Store, session: string, project: string): Promise<void> {
-  return outer.transaction(async (store) => {
-    const { db, owner } = store.access;
-    const turns = await store.turns.list({ sessions: [session] });
-    await store.index.remove(
-      'turn',
-      UNFILED,
-      turns.map(({ n }) => n),
-    );
-    await db.updateTable('turns').set({ project }).where('owner', '=', owner).where('session', '=', session).execute();
-    await store.turns.index(turns.map((turn) => ({ ...turn, project })));
-    await store.sessions.update(session, { project, embedded: 0 });
-    await store.projects.markActive(
-      project,
-      turns.map(({ at }) => at),
-    );
-    for (const memory of await store.memories.list({ sourceSession: session, projects: [UNFILED] }))
-      await store.memories.update(memory, { project });
-  });
 }

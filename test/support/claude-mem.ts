@@ -25,6 +25,7 @@ export function claudeMem(path, { old = false } = {}) {
 
   return {
     path,
+    close: () => db.close(),
     session(id, project, { cwd, prompt, observations = [], learned }) {
       const dated = (row) => ({ created_at_epoch: ++at, ...row });
       insert('sdk_sessions', { [client]: id, [own]: `own-${id}`, project });

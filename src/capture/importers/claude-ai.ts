@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { UNFILED } from '../../records.ts';
+import { GLOBAL, UNFILED } from '../../records.ts';
+import { StetError } from '../../system/errors.ts';
 import { date, key } from './fields.ts';
 import type { Importer } from './importer.ts';
 import { derivedId, type Intake, type Message } from './intake.ts';
@@ -41,6 +42,7 @@ export const claudeAiZip: Importer = {
 
 async function takeConversations(records: Iterable<JsonRecord>, intake: Intake): Promise<void> {
   const project = intake.job.assigned ? await intake.here() : UNFILED;
+  if (project === GLOBAL) throw new StetError('invalid', 'Conversations cannot be global. Name a project, or none.');
   for (const record of records) {
     const conversation = checked(Conversation, record, intake.reject);
     if (!conversation) continue;

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { z } from 'zod';
@@ -17,6 +18,7 @@ import { checked, type Json } from './json.ts';
 
 /** Its narratives run long, and a memory must fit in a prompt's budget beside others. The turn keeps all of it. */
 const MEMORY_TOKENS = 120;
+const IMAGE_BYTES = 256 * 1024 * 1024;
 
 const words = z
   .string()
@@ -48,8 +50,7 @@ export const claudeMemDatabase: Importer = {
     (bytes.includes('sdk_sessions') || /^claude-mem/i.test(basename(path))),
   async run(path, intake) {
     const { default: Database } = await import('better-sqlite3');
-    // In place, since a copy would lack the rows that are still in the -wal file.
-    const db = reading(() => new Database(path, { readonly: true, fileMustExist: true }));
+    const db = reading(() => new Database(imageOf(path) ?? path, { readonly: true, fileMustExist: true }));
     try {
       const sessions = reading(() => sessionsIn(db));
       const projects = await projectsOf(sessions, intake);
@@ -62,6 +63,16 @@ export const claudeMemDatabase: Importer = {
     }
   },
 };
+
+/**
+ * A database in use is opened in place, for the rows in its -wal file. Opening one at rest would leave such files
+ * beside it, and fails in a folder that cannot be written, so that one is read from memory.
+ */
+function imageOf(path: string): Buffer | undefined {
+  if (existsSync(`${path}-wal`) || statSync(path).size > IMAGE_BYTES) return undefined;
+  // These two bytes of the header say that it has a write-ahead log, which an image cannot have.
+  return readFileSync(path).fill(1, 18, 20);
+}
 
 /** Keeps a fault of this database from being explained as one of Stet's own store. */
 function reading<T>(query: () => T): T {

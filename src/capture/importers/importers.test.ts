@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
@@ -287,6 +287,14 @@ describe('claude-mem', () => {
     expect(await t.contents({ all: true })).toEqual(['Totals are integer cents. Floats drifted.']);
     expect((await t.call('search', { query: 'cart helpers' })).results[0]).toMatchObject({ kind: 'turn' });
     expect(readFileSync(path).equals(bytes)).toBe(true);
+  });
+
+  test('one at rest is read without leaving files beside it', async () => {
+    const t = await importing();
+    const { path, close } = claudeMem(join(t.root, 'in', 'copy.db')).session('1', 'shop', { prompt: 'Add coupons' });
+    close();
+    expect(await t.load(path)).toMatchObject({ turns: 1, mappings: [{ project: 'shop', by: 'new' }] });
+    expect(readdirSync(join(t.root, 'in'))).toEqual(['copy.db']);
   });
 
   test('reads an old layout, and adds nothing that a transcript has or that its session bars', async () => {

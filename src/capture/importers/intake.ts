@@ -8,7 +8,7 @@ import type { Place, ProjectResolver } from '../../projects/resolver.ts';
 import { type MemoryType, type NewTurn, UNFILED } from '../../records.ts';
 import type { Store } from '../../store/store.ts';
 import type { NewSession } from '../../store/tables/sessions.ts';
-import { fileSession } from '../../store/transfer.ts';
+import { moveSessions } from '../../store/upkeep.ts';
 import { appendTurns, turnOf } from '../append.ts';
 import type { Candidate } from '../candidate.ts';
 import { typeOf } from '../describe.ts';
@@ -191,10 +191,11 @@ export class Intake {
   async conversation(session: NewSession, messages: Message[], historyOnly = false): Promise<void> {
     const { store, dryRun, assigned } = this.job;
     const known = await store.sessions.get(session.id);
-    const barredUntil = await this.barredUntil(known?.project ?? session.project, session.id);
+    const isFiled = assigned && known?.project === UNFILED && session.project !== UNFILED;
+    const barredUntil = await this.barredUntil(known && !isFiled ? known.project : session.project, session.id);
     this.sessions.add(session.id);
-    if (!dryRun && assigned && known?.project === UNFILED && session.project !== UNFILED)
-      await this.job.reconciling(() => fileSession(store, session.id, session.project));
+    if (isFiled && !dryRun && barredUntil < Infinity)
+      await this.job.reconciling(() => moveSessions(store, [session.id], UNFILED, session.project));
 
     for (let from = 0; from < messages.length; from += TURNS_A_STEP) {
       const turns: NewTurn[] = [];

@@ -30,6 +30,8 @@ const TABLE_RULE = /^(?=.*\|)(?=.*-)[-:|\s]+$/;
 const LEADS_IN = /[:：](?:\*\*)?$/;
 const ENDS_SENTENCE = /[.!?:;。！？：；][*_"”)）]*$/;
 const TITLE_TOKENS = 12;
+/** Of a heading or an opening line, since each statement under it carries a copy. */
+const CONTEXT_CHARACTERS = 300;
 const HAN_END = /[\p{sc=Han}，。；：、]$/u;
 
 /** The lines that are not private, each with the number that it has in the file. */
@@ -62,7 +64,7 @@ function blocksOf(lines: Line[]): Block[] {
   let open: Block | undefined;
   let fence: { mark: string; indent: number } | undefined;
   let columns: string[] | undefined;
-  let [gap, inComment] = [false, false];
+  let [gap, inComment, endsInHan] = [false, false, false];
 
   function start(kind: Block['kind'], line: number, text: string, indent = 0): void {
     open = { kind, line, lastLine: line, text, indent, headings: headings.filter(Boolean) };
@@ -74,7 +76,7 @@ function blocksOf(lines: Line[]): Block[] {
   }
   function head(level: number, title: string): void {
     headings.length = level;
-    headings[level - 1] = title;
+    headings[level - 1] = title.slice(0, CONTEXT_CHARACTERS);
     open = undefined;
   }
 
@@ -88,7 +90,7 @@ function blocksOf(lines: Line[]): Block[] {
     inComment = stillOpen;
     const indent = visible.replaceAll('\t', '    ').search(/\S/);
     const text = visible.trim().replace(/^(?:> ?)+/, '');
-    const [heading, item, mark] = [HEADING.exec(text), ITEM.exec(text), /^(?:`{3,}(?!.*`)|~{3,})/.exec(text)?.[0]];
+    const [heading, item, mark] = [HEADING.exec(text), ITEM.exec(text), /^(?:`{3,}(?=[^`]*$)|~{3,})/.exec(text)?.[0]];
     const isOneLine = open?.kind === 'paragraph' && open.line === open.lastLine;
     const isNested = open?.kind === 'item' && indent >= open.indent + 2;
     if (text && !text.includes('|')) columns = undefined;
@@ -116,9 +118,10 @@ function blocksOf(lines: Line[]): Block[] {
     else if (item) start('item', number, item[1]!, indent);
     else if (text.startsWith('|')) start('paragraph', number, text);
     else if (open && open.kind !== 'row' && (!gap || isNested))
-      extend(number, `${gap ? '\n' : HAN_END.test(open.text.slice(-1)) ? '' : ' '}${text}`);
+      extend(number, `${gap ? '\n' : endsInHan ? '' : ' '}${text}`);
     else start('paragraph', number, text);
     gap = false;
+    endsInHan = HAN_END.test(text.slice(-1));
   }
   return blocks;
 }
@@ -159,8 +162,13 @@ export function parseMarkdown(source: string): Document {
       continue;
     }
     const continues = next?.headings.join() === block.headings.join();
-    if (kind === 'paragraph' && continues && LEADS_IN.test(block.text)) {
-      lead = `${blocks[index - 1]?.kind === 'paragraph' ? lead : ''}${block.text} `;
+    if (
+      kind === 'paragraph' &&
+      continues &&
+      LEADS_IN.test(block.text) &&
+      (lead + block.text).length <= CONTEXT_CHARACTERS
+    ) {
+      lead += `${block.text} `;
       continue;
     }
     // An image or a rule of symbols says nothing.

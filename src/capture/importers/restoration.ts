@@ -1,4 +1,5 @@
 // Puts the lines of an export into a store, with their own ids and dates. The store may hold some of them already.
+import { survivorOf } from '../../projects/resolver.ts';
 import { type Change, GLOBAL, type Memory, type Turn, UNFILED } from '../../records.ts';
 import type { Store } from '../../store/store.ts';
 import { addMarks } from '../../store/transfer.ts';
@@ -51,10 +52,6 @@ export class Restoration {
     await addMarks(this.#store.access, only('forgotten'));
   }
 
-  async #projectFor(id: string): Promise<string> {
-    return (await this.#store.state.get<string>(`merged ${id}`)) ?? id;
-  }
-
   async #barredUntil(project: string, session?: string | null): Promise<number> {
     const { tombstones, sessions } = this.#store;
     if (!this.#bars.has(project)) this.#bars.set(project, await this.#intake.barredUntil(project));
@@ -68,7 +65,7 @@ export class Restoration {
   }
 
   async #addProject({ id, name, excluded, folders, active_days }: Read<'project'>): Promise<void> {
-    const project = await this.#projectFor(id);
+    const project = await survivorOf(this.#store, id);
     const barredUntil = await this.#barredUntil(project);
     if (this.#intake.job.dryRun) return;
     await this.#store.transaction(async ({ projects }) => {
@@ -83,7 +80,11 @@ export class Restoration {
   }
 
   async #addSession({ kind: _kind, ...line }: Read<'session'>): Promise<void> {
-    const session = { ...line, project: await this.#projectFor(line.project), files: line.files.map(maskSecrets) };
+    const session = {
+      ...line,
+      project: await survivorOf(this.#store, line.project),
+      files: line.files.map(maskSecrets),
+    };
     if (session.last_at < (await this.#barredUntil(session.project, session.id))) return;
     this.#intake.sessions.add(session.id);
     if (this.#intake.job.dryRun) return;
@@ -97,7 +98,7 @@ export class Restoration {
   /** `lines` are of one session. */
   async #addTurns(lines: Read<'turn'>[]): Promise<void> {
     const { session: id, at } = lines[0]!;
-    const project = (await this.#store.sessions.get(id))?.project ?? (await this.#projectFor(lines[0]!.project));
+    const project = (await this.#store.sessions.get(id))?.project ?? (await survivorOf(this.#store, lines[0]!.project));
     const turns: Omit<Turn, 'n'>[] = [];
     for (const { kind: _kind, ...turn } of await this.#intake.wanted(lines, await this.#barredUntil(project, id))) {
       const content = await redact(turn.content);
@@ -149,7 +150,7 @@ export class Restoration {
     const { memories, tombstones } = this.#store;
     const wanted: Read<'memory'>[] = [];
     for (const given of lines) {
-      const line = { ...(await redacted(given)), project: await this.#projectFor(given.project) };
+      const line = { ...(await redacted(given)), project: await survivorOf(this.#store, given.project) };
       const known = await memories.get(line.id);
       if (known ? known.updated_at >= line.updated_at : await this.#hasTwin(line)) continue;
       // Words that were said again after they were forgotten are a new memory.
