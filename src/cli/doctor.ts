@@ -1,13 +1,18 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { managedFiles } from '../clients/installers.ts';
+import { storePath } from '../engine/open.ts';
+import type { Health } from '../engine/operations/inspecting.ts';
 import { launch } from '../install/launcher.ts';
 import { isInstalled } from '../install/plan.ts';
 import { modelPaths } from '../models/local/granite.ts';
+import { damagedModelFiles } from '../models/local/prepare.ts';
 import { readSettings } from '../settings.ts';
-import { messageOf } from '../system/errors.ts';
+import { backupsOf } from '../store/sqlite/backups.ts';
+import { messageOf, StetError } from '../system/errors.ts';
 import { faultsSince } from '../system/faults.ts';
 import { cacheFolder } from '../system/paths.ts';
+import { minute, repair } from './backup.ts';
 import type { Run } from './command.ts';
 import { fetchModel } from './model.ts';
 import { count, oneLine } from './terminal.ts';
@@ -23,7 +28,6 @@ type Check = (run: Run, fix: boolean) => Promise<Omit<Finding, 'check'>[]>;
 
 const SWALLOWED_DAYS = 7;
 const SHOWN_FAULTS = 5;
-const WORKER_WAIT_MS = 120_000;
 const either = (ok: boolean, good: string, bad: string): Omit<Finding, 'check'> =>
   ok ? { level: 'ok', message: good } : { level: 'fault', message: bad };
 
@@ -44,18 +48,57 @@ const launcher: Check = async () => {
   ];
 };
 
+/** The worker's own look at the store. Damage that keeps it from looking is a finding like any other. */
+async function healthOf(run: Run, fix: boolean): Promise<Health> {
+  return run.call('health', { fix }).catch((error) => {
+    if (!(error instanceof StetError && error.code === 'damaged')) throw error;
+    return { damage: [error.message], indexes: [], rebuilt: false, embeds: false };
+  });
+}
+
+function damageIn(home: string, { damage }: Health): string {
+  const found = damage.join('; ');
+  return found.includes('--fix')
+    ? found
+    : `The store in ${home} is damaged (${found}). It was left as it is; \`stet doctor --fix\` repairs it.`;
+}
+
+const model: Check = async (run, fix) => {
+  if (readSettings(run.home).embedder.url) return [];
+  const damaged = await damagedModelFiles(cacheFolder());
+  if (!damaged.length) return [];
+  if (!fix)
+    return [
+      { level: 'fault', message: `${damaged.join(' and ')}: wrong checksum. \`stet doctor --fix\` fetches it again.` },
+    ];
+  await prepareAgain(run, damaged);
+  return [{ level: 'ok', message: `${damaged.join(' and ')}: fetched again` }];
+};
+
+async function prepareAgain(run: Run, damaged: string[] = []): Promise<void> {
+  const { graph, vocabulary } = modelPaths(cacheFolder());
+  await run.worker.stop();
+  for (const path of [...damaged, graph, vocabulary]) rmSync(path, { force: true });
+  await fetchModel(run);
+}
+
 const store: Check = async (run, fix) => {
-  const { home, worker } = run;
-  const isLocal = !readSettings(home).embedder.url;
-  const giveUp = setTimeout(() => worker.close(), WORKER_WAIT_MS);
-  await worker.replaceIfHung();
-  let health = await run.call('health', { fix }).finally(() => clearTimeout(giveUp));
-  if (fix && isLocal && !health.embeds) {
-    await worker.stop();
-    for (const path of [modelPaths(cacheFolder()).graph, modelPaths(cacheFolder()).vocabulary])
-      rmSync(path, { force: true });
-    await fetchModel(run);
-    health = await run.call('health', {});
+  const { home } = run;
+  const mending: Omit<Finding, 'check'>[] = [];
+  let health = await healthOf(run, fix);
+  if (fix && health.damage.length) {
+    const { done, gaps } = await repair(run);
+    mending.push(
+      ...done.map((message) => ({ level: 'ok', message }) as const),
+      ...gaps.map((gap) => ({ level: 'warning', message: `gap: ${gap}` }) as const),
+    );
+    health = await healthOf(run, fix);
+  }
+  if (health.damage.length) return [...mending, { level: 'fault', message: damageIn(home, health) }];
+  if (fix && !readSettings(home).embedder.url && !health.embeds) {
+    // What was mended above must be told even if the model cannot be had.
+    await prepareAgain(run).catch((error) => mending.push({ level: 'fault', message: messageOf(error) }));
+    health = { ...(await healthOf(run, false)), rebuilt: health.rebuilt };
   }
   const { embedder, reader, store: counts } = await run.call('status', {});
   const wrongIndexes = health.indexes.map(
@@ -64,11 +107,11 @@ const store: Check = async (run, fix) => {
   );
   const isPrivate = process.platform === 'win32' || (statSync(home).mode & 0o77) === 0;
   return [
-    either(
-      !health.damage.length,
-      `${home} holds ${count(counts.memories, 'memory', 'memories')} and ${count(counts.turns, 'turn')}`,
-      `the store is damaged: ${health.damage.join('; ')}`,
-    ),
+    ...mending,
+    {
+      level: 'ok',
+      message: `${home} holds ${count(counts.memories, 'memory', 'memories')} and ${count(counts.turns, 'turn')}`,
+    },
     ...(isPrivate
       ? []
       : [{ level: 'warning', message: `other users can look into ${home}. Run \`chmod 700\` on it.` } as const]),
@@ -93,6 +136,11 @@ const store: Check = async (run, fix) => {
   ];
 };
 
+const backups: Check = async ({ home }) => {
+  const latest = backupsOf(storePath(home)).find(({ kind }) => kind !== 'damaged');
+  return latest ? [{ level: 'ok', message: `the latest backup is of ${minute(latest.at)}` }] : [];
+};
+
 const swallowed: Check = async ({ home }) => {
   const faults = existsSync(home) ? faultsSince(home, Date.now() - SWALLOWED_DAYS * 86_400_000) : [];
   const kinds = [...Map.groupBy(faults, ({ where, message }) => `${where}: ${message}`)].slice(-SHOWN_FAULTS);
@@ -105,7 +153,7 @@ const swallowed: Check = async ({ home }) => {
 
 export async function doctor(run: Run, fix: boolean): Promise<void> {
   const findings: Finding[] = [];
-  for (const [check, look] of Object.entries({ clients, launcher, store, swallowed })) {
+  for (const [check, look] of Object.entries({ clients, launcher, model, store, backups, swallowed })) {
     const found = await look(run, fix).catch((error) => [{ level: 'fault' as const, message: messageOf(error) }]);
     findings.push(...found.map((finding) => ({ check, ...finding })));
   }

@@ -5,18 +5,28 @@ import { parsedOrNull } from '../system/json.ts';
 import { homeFolder } from '../system/paths.ts';
 import { WorkerClient } from '../worker/client.ts';
 
+const PAUSE_MS = 20;
+
 /** The payload, as soon as it is whole: a client may never close stdin. */
 function payloadOnStdin(): Promise<unknown> {
   return new Promise((resolve, reject) => {
     const decoder = new TextDecoder();
     let text = '';
-    process.stdin.on('data', (chunk: Buffer) => {
-      const more = decoder.decode(chunk, { stream: true });
-      text += more;
-      if (text.length > LIMITS.hookPayloadBytes)
-        reject(new Error(`the payload is over ${LIMITS.hookPayloadBytes} bytes`));
-      const payload = /\}\s*$/.test(more.slice(-8)) && parsedOrNull(text);
+    let bytes = 0;
+    let pause: NodeJS.Timeout | undefined;
+    const look = (): void => {
+      const payload = parsedOrNull(text);
       if (payload) resolve(payload);
+    };
+    process.stdin.on('data', (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes > LIMITS.hookPayloadBytes)
+        return reject(new Error(`the payload is over ${LIMITS.hookPayloadBytes} bytes`));
+      text += decoder.decode(chunk, { stream: true });
+      clearTimeout(pause);
+      // To parse a long payload again after each of its chunks would take quadratic time.
+      if (bytes === chunk.length) look();
+      else pause = setTimeout(look, PAUSE_MS);
     });
     process.stdin.on('end', () => resolve(parsedOrNull(text))).on('error', reject);
   });

@@ -1,9 +1,10 @@
 // The one handler behind every hook, whether it comes as a command or through MCP.
 import { withoutPrivate } from '../capture/redact/redact.ts';
-import { type Caller, callerFrom } from '../engine/caller.ts';
+import { type Caller, callerFrom, storesNothing } from '../engine/caller.ts';
 import type { EventResult } from '../engine/operations/events.ts';
 import type { SessionEvent } from '../engine/schemas/sessions.ts';
 import { ends } from '../language/size.ts';
+import { StetError } from '../system/errors.ts';
 import { recordFault } from '../system/faults.ts';
 import type { WorkerClient } from '../worker/client.ts';
 import { leaveNote } from '../worker/inbox.ts';
@@ -16,6 +17,8 @@ const WAIT_MS = { running: 1500, starting: 650, ending: 400 };
 export const HOOK_DEADLINE_MS = 4000;
 const FALLBACK_LOCK_WAIT_MS = 250;
 const TEXT_CHARACTERS = 200_000;
+/** Two connections of one process would only wait for each other's locks. */
+let lastFallback: Promise<unknown> = Promise.resolve();
 
 export interface HookSetting {
   home: string;
@@ -34,11 +37,8 @@ export async function handleHook(payload: unknown, setting: HookSetting): Promis
     const heard = dialect?.hear(payload as Payload, env);
     if (!dialect || !heard || env.STET_READING) return '';
     setting.onSession?.(heard.session);
-    const result = await dispatch(
-      { ...cautiousCaller(setting), folder: heard.folder, session: heard.session },
-      bounded(heard.event),
-      setting,
-    );
+    const caller = { ...cautiousCaller(setting), folder: heard.folder, session: heard.session };
+    const result = await inTime(dispatch(caller, bounded(heard.event), setting), HOOK_DEADLINE_MS, 'the store');
     const output = dialect.answer(payload as Payload, result);
     return output ? JSON.stringify(output) : '';
   } catch (error) {
@@ -70,48 +70,65 @@ function bounded(event: SessionEvent): SessionEvent {
 }
 
 async function dispatch(caller: Caller, event: SessionEvent, { home, worker }: HookSetting): Promise<EventResult> {
+  const swallow = (error: unknown): void => recordFault(home, 'hook', error);
   const running = await worker.isRunning();
   const isOver = event.kind === 'stop' || event.kind === 'end';
-  if (caller.mode === 'off' && !running) {
-    leaveNote(home, caller, event);
-    return {};
-  }
-  // A brief needs no model, so it does not wait for a worker to start.
-  if (running || (event.kind !== 'start' && event.kind !== 'end')) {
+  // For the next worker, so that a session's end or its exclusion is not lost, whatever else fails.
+  const mustNote = isOver || storesNothing(caller);
+  const note = (): void => {
+    try {
+      leaveNote(home, caller, event);
+    } catch (error) {
+      swallow(error);
+    }
+  };
+  if (running || (caller.mode !== 'off' && event.kind !== 'start' && event.kind !== 'end')) {
     const waitMs = event.kind === 'end' ? WAIT_MS.ending : running ? WAIT_MS.running : WAIT_MS.starting;
-    const result = await inTime(
-      worker.call('event', caller, { ...event, deadline: Date.now() + waitMs }),
-      waitMs + 30,
-    ).catch((error) => {
-      if (running) recordFault(home, 'hook', error);
+    const asked = worker.call('event', caller, { ...event, deadline: Date.now() + waitMs });
+    const result = await inTime(asked, waitMs + 30, 'the worker').catch((error) => {
+      if (running) swallow(error);
     });
     if (result) return result;
-    await worker.replaceIfHung();
-  } else await worker.start();
+    if (mustNote) note();
+    await worker.replaceIfHung().catch(swallow);
+  } else {
+    if (mustNote) note();
+    // A brief needs no model, so it does not wait for the worker to start.
+    if (caller.mode !== 'off') await worker.start().catch(swallow);
+  }
+  if (isOver || caller.mode === 'off') return {};
 
-  if (!isOver) return withoutWorker(home, caller, event).catch((error) => noted(home, caller, event, error));
-  leaveNote(home, caller, event);
-  return {};
+  const fallback = lastFallback.then(() =>
+    withoutWorker(home, caller, event, false).catch((error) => {
+      // It may be the only event that knows the session's project.
+      if (event.kind === 'start') note();
+      if (!(error instanceof StetError && error.code === 'unavailable')) throw error;
+      swallow(error);
+      return withoutWorker(home, caller, event, true);
+    }),
+  );
+  lastFallback = fallback.catch(() => {});
+  return fallback;
 }
 
-function noted(home: string, caller: Caller, event: SessionEvent, error: unknown): EventResult {
-  recordFault(home, 'hook', error);
-  if (event.kind === 'start' || caller.mode === 'off' || caller.mode === 'recall-only') leaveNote(home, caller, event);
-  return {};
-}
-
-function inTime<T>(work: Promise<T>, ms: number): Promise<T> {
+function inTime<T>(work: Promise<T>, ms: number, who: string): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`the worker did not answer within ${ms} ms`)), ms);
+    const timer = setTimeout(() => reject(new Error(`${who} did not answer within ${ms} ms`)), ms);
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
 
-/** The same operation in this process, by keyword. */
-async function withoutWorker(home: string, caller: Caller, event: SessionEvent): Promise<EventResult> {
+/** The same operation in this process, by keyword. A store that cannot be written still recalls, from a `snapshot`. */
+async function withoutWorker(
+  home: string,
+  caller: Caller,
+  event: SessionEvent,
+  snapshot: boolean,
+): Promise<EventResult> {
   const { openEngine } = await import('../engine/open.ts');
   const engine = await openEngine({
     home,
+    snapshot,
     background: false,
     embedder: () => undefined,
     lockWaitMs: FALLBACK_LOCK_WAIT_MS,

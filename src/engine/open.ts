@@ -3,7 +3,7 @@ import type { Embedder } from '../models/embedder.ts';
 import { EndpointEmbedder } from '../models/endpoint-embedder.ts';
 import { LocalEmbedder, localModelIsReady } from '../models/local/local-embedder.ts';
 import { readSettings, type Settings } from '../settings.ts';
-import { sqliteBackend } from '../store/sqlite/backend.ts';
+import { snapshotBackend, sqliteBackend } from '../store/sqlite/backend.ts';
 import { Store } from '../store/store.ts';
 import { StetError } from '../system/errors.ts';
 import { recordFault } from '../system/faults.ts';
@@ -15,6 +15,8 @@ export interface OpenOptions extends Partial<Pick<EngineOptions, 'background' | 
   owner?: string;
   /** How long a write waits for another process. */
   lockWaitMs?: number;
+  /** Work on a copy in memory, which is thrown away. */
+  snapshot?: boolean;
 }
 
 export const storePath = (home: string): string => join(home, 'stet.db');
@@ -26,10 +28,11 @@ export function embedderFor({ embedder: { url, model, dimensions } }: Settings):
 }
 
 /** An engine on the store in `home`, as its settings describe it. */
-export async function openEngine({ home, owner, lockWaitMs, ...options }: OpenOptions): Promise<Engine> {
+export async function openEngine({ home, owner, lockWaitMs, snapshot, ...options }: OpenOptions): Promise<Engine> {
   const settings = readSettings(home);
+  const backend = snapshot ? snapshotBackend(storePath(home)) : sqliteBackend(storePath(home), lockWaitMs);
   return new Engine({
-    store: await Store.open(sqliteBackend(storePath(home), lockWaitMs), owner),
+    store: await Store.open(backend, owner),
     settings,
     background: true,
     onFault: (where, error) => recordFault(home, where, error),

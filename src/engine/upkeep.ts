@@ -45,9 +45,13 @@ export async function archiveCold(context: Context, project: string): Promise<vo
   }
 }
 
-/** Ages every project and checks it against its repository. Unless `now`, it does so once a day. */
+/** Ages every project and checks it against its repository. Unless `now`, it does so once a day, and backs up. */
 export async function upkeep(runtime: Runtime, now: boolean): Promise<void> {
   const { store, resolver } = runtime;
+  const { backend } = store.access;
+  // Never while someone waits, and a backup that fails does not hold up the rest.
+  if (!now)
+    await backend.backups?.keepUp(runtime.now()).catch((error) => runtime.onFault('backup', backend.explain(error)));
   if (!now && runtime.now() - ((await store.state.get<number>('upkeep')) ?? 0) < DAY_MS) return;
   await store.state.set('upkeep', runtime.now());
   await store.injections.dropBefore(runtime.now() - DECAY.logDays * DAY_MS);

@@ -1,8 +1,9 @@
 // The worker's process. Of all that start at once, the one that gets the lock stays.
-import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { recordFault } from '../system/faults.ts';
 import { homeFolder, privateFolder } from '../system/paths.ts';
+import { HEARTBEAT_MS, kill, looksHung, readCard, writeCard } from '../worker/address.ts';
+import { isLocked, takeLock } from '../worker/lock.ts';
 
 const home = privateFolder(homeFolder());
 process.title = 'stet-worker';
@@ -13,16 +14,19 @@ process.on('uncaughtException', (error) => {
   process.exit(1);
 });
 
-/** The system frees this lock the moment its process ends, however it ends. */
-const lock = new Sqlite(join(home, 'worker.lock'), { timeout: 50 });
-try {
-  lock.pragma('journal_mode = off');
-  lock.exec('begin exclusive');
-} catch (error) {
-  if ((error as { code?: string }).code !== 'SQLITE_BUSY') throw error;
-  process.exit(0);
+/** It looks twice, since a sound worker's card is old too when the machine has just woken. */
+async function killIfHung(): Promise<boolean> {
+  if (!looksHung(home)) return false;
+  await sleep(HEARTBEAT_MS + 1000);
+  const card = readCard(home);
+  if (!card || !isLocked(home) || !looksHung(home)) return false;
+  recordFault(home, 'worker', 'a worker stopped answering, and was replaced');
+  kill(card);
+  return true;
 }
-// Referred to for as long as the process lives, or the collector would close it.
-process.on('exit', () => lock.open);
-await (await import('../worker/server.ts')).serve(home);
+
+if (!takeLock(home, 50) && !((await killIfHung()) && takeLock(home, 3000))) process.exit(0);
+// At once, so that while the lock is held the card names its holder and no other process.
+const { address } = writeCard(home);
+await (await import('../worker/server.ts')).serve(home, address);
 setTimeout(async () => (await import('../install/launcher.ts')).refreshSpare(), 20_000);

@@ -42,6 +42,22 @@ export interface IndexDriver {
   reset(db: Db): Promise<void>;
 }
 
+export interface Backup {
+  path: string;
+  kind: 'daily' | 'manual' | 'migration' | 'restore' | 'damaged';
+  /** When it was taken, in ISO 8601. */
+  at: string;
+  bytes: number;
+}
+
+/** Copies of a database that is one file. A server's backups are its operator's. */
+export interface Backups {
+  /** Takes one into the store's own folder of backups, or to a new file at `path`. */
+  take(path?: string): Promise<Backup>;
+  /** Takes the day's backup if it is due, and finishes a scrub that was cut short. It is cheap when neither is so. */
+  keepUp(now: number): Promise<void>;
+}
+
 /** All that differs between databases. Everything above it is written once. */
 export interface Backend {
   db: Db;
@@ -55,8 +71,9 @@ export interface Backend {
   isIn(column: string, values: readonly (string | number)[]): Expression<SqlBool>;
   /** Holds a named lock until the transaction ends. A database with one writer needs none. */
   lock?(db: Db, name: string): Promise<void>;
+  backups?: Backups;
   beforeMigration?(fromVersion: number): Promise<void>;
-  /** Removes what was deleted from the bytes on disk. */
+  /** Removes what was deleted from the bytes on disk, the backups' included. */
   scrub(): Promise<void>;
   /** Gives back the space that a burst of writes took. */
   tidy(): Promise<void>;

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { maskSecrets } from '../capture/redact/patterns.ts';
+import { withoutPrivate } from '../capture/redact/redact.ts';
 import { messageOf } from './errors.ts';
 import { parsedOrNull } from './json.ts';
 import { privateFolder } from './paths.ts';
@@ -19,7 +20,8 @@ export function recordFault(home: string, where: string, error: unknown): void {
   try {
     const path = pathIn(privateFolder(home));
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_BYTES) renameSync(path, `${path}.1`);
-    const fault: Fault = { at: new Date().toISOString(), where, message: maskSecrets(messageOf(error)).slice(0, 400) };
+    const message = maskSecrets(withoutPrivate(messageOf(error)).slice(0, 4000)).slice(0, 400);
+    const fault: Fault = { at: new Date().toISOString(), where, message };
     appendFileSync(path, `${JSON.stringify(fault)}\n`, { mode: 0o600 });
   } catch {
     // With the disk full or read-only there is nowhere left to say it.

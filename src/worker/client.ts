@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import type { Caller } from '../engine/caller.ts';
 import type { Operations, Output } from '../engine/engine.ts';
@@ -7,14 +7,15 @@ import type { Input, OperationName } from '../engine/schemas.ts';
 import { LIMITS } from '../limits.ts';
 import { build } from '../system/build.ts';
 import { StetError } from '../system/errors.ts';
-import { entryPath, privateFolder } from '../system/paths.ts';
-import { cardPath, readCard } from './address.ts';
+import { faultsSince } from '../system/faults.ts';
+import { entryPath, packageRoot, privateFolder } from '../system/paths.ts';
+import { cardPath, HEARTBEAT_MS, kill, looksHung, readCard } from './address.ts';
 import { type Reply, type Request, receive, send } from './protocol.ts';
 
-const START_WITHIN_MS = 20_000;
+/** Long enough for a hung worker to be noticed and replaced. */
+const START_WITHIN_MS = 60_000;
 const RESPAWN_EVERY_MS = 700;
-/** A worker that accepts connections but has not touched its card for this long is hung. */
-const HUNG_AFTER_MS = 45_000;
+const STOP_WITHIN_MS = 8000;
 
 const sleep = (ms: number): Promise<void> => new Promise((done) => setTimeout(done, ms));
 
@@ -22,7 +23,13 @@ const sleep = (ms: number): Promise<void> => new Promise((done) => setTimeout(do
 export class WorkerClient implements Operations {
   readonly #home: string;
   readonly #waiting = new Map<number, (reply: Reply) => void>();
-  #socket: Promise<Socket> | undefined;
+  readonly #sockets = new Set<Socket>();
+  #socket: Socket | undefined;
+  #opening: Promise<Socket> | undefined;
+  /** Whether the process that this client last started is still there. */
+  #hasChild = false;
+  /** When that process was started, if it failed. */
+  #failedStart: number | undefined;
   #serial = 0;
   #closed = false;
 
@@ -36,34 +43,30 @@ export class WorkerClient implements Operations {
     input: Input<Name>,
     onProgress?: (progress: Progress) => void,
   ): Promise<Output<Name>> {
-    if (JSON.stringify(input).length > LIMITS.requestBytes)
+    if (Buffer.byteLength(JSON.stringify(input)) > LIMITS.requestBytes)
       throw new StetError('too-large', `A request may have ${LIMITS.requestBytes / 1024 / 1024} MB at most.`);
-    for (let lost = 0; ; ) {
-      this.#socket ??= this.#open();
-      const socket = await this.#socket.catch((error) => {
-        this.#socket = undefined;
-        throw error;
-      });
+    for (let lost = 0; ; await sleep(25)) {
+      const socket = await this.#connected();
+      const watch = setInterval(() => this.replaceIfHung().catch(() => {}), HEARTBEAT_MS);
       const reply = await this.#ask(socket, { name, caller, input }, onProgress);
+      clearInterval(watch);
       if (reply?.error) throw new StetError(reply.error.code, reply.error.message);
       if (reply && !reply.leaving) return reply.result as Output<Name>;
       // Every operation can be asked for twice, but one that kills two workers would kill a third.
       if (this.#closed || (!reply && lost++))
         throw new StetError('unavailable', 'The worker stopped before it answered. `stet doctor` may say why.');
-      this.#socket = undefined;
-      await sleep(25);
     }
   }
 
-  /** Whether a worker is there now. It starts none. */
+  /** Whether a worker is there now. It starts none, and waits for none. */
   async isRunning(): Promise<boolean> {
-    const socket = this.#socket ? await this.#socket.catch(() => undefined) : await this.#dial();
-    if (socket) this.#socket ??= Promise.resolve(socket);
-    return Boolean(socket);
+    return Boolean(await this.#dial());
   }
 
+  /** Starts a process that becomes the worker, or ends at once if there is a sound one already. */
   async start(): Promise<void> {
     const { spawn } = await import('node:child_process');
+    if (this.#hasChild) return;
     // One session's mode and reader travel with its requests, and must not become the worker's own.
     const env = Object.fromEntries(
       Object.entries(process.env).filter(
@@ -77,56 +80,95 @@ export class WorkerClient implements Operations {
       stdio: 'ignore',
       windowsHide: true,
     } as const;
+    const started = Date.now();
+    const ended = (failed: boolean): void => {
+      this.#hasChild = false;
+      this.#failedStart = failed ? started : undefined;
+    };
     spawn(process.execPath, [entryPath('worker')], options)
-      .on('error', () => {})
+      .on('error', () => ended(true))
+      .on('exit', (code) => ended(Boolean(code)))
       .unref();
+    this.#hasChild = true;
   }
 
   /** Ends the worker, by force if it does not go, and returns when it has gone. False if there was none. */
-  async stop(graceMs = 8000): Promise<boolean> {
-    const [card, socket] = [readCard(this.#home), await this.#dial()];
-    if (!card || !socket) return false;
-    const gone = new Promise((done) => socket.once('close', done));
-    const force = setTimeout(() => process.kill(card.pid, 'SIGKILL'), graceMs);
-    void this.#ask(socket, { name: 'stop', caller: {}, input: {} });
-    await gone;
-    clearTimeout(force);
+  async stop(): Promise<boolean> {
+    if (!existsSync(cardPath(this.#home))) return false;
+    // The lock tells of a worker that is still starting or no longer listens, as its socket cannot.
+    const { isLocked } = await import('./lock.ts');
+    const card = readCard(this.#home);
+    if (!card || !isLocked(this.#home)) return false;
+    const isThere = (): boolean => (readCard(this.#home) ?? card).pid === card.pid && isLocked(this.#home);
+    let asked = false;
+    for (const started = Date.now(); isThere(); await sleep(15)) {
+      const socket: Socket | undefined = asked ? undefined : await this.#dial();
+      if (socket) void this.#ask(socket, { name: 'stop', caller: {}, input: {} });
+      asked ||= Boolean(socket);
+      if (Date.now() - started > 2 * STOP_WITHIN_MS)
+        throw new StetError('unavailable', `The worker, process ${card.pid}, could not be ended.`);
+      if (Date.now() - started > STOP_WITHIN_MS) kill(card);
+    }
+    this.#socket?.destroy();
     return true;
   }
 
+  /** The new process makes sure, and ends the old one. */
   async replaceIfHung(): Promise<void> {
-    const touched = statSync(cardPath(this.#home), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - touched > HUNG_AFTER_MS && (await this.stop(300))) await this.start();
+    if (!looksHung(this.#home)) return;
+    // The hung worker may be the very process that this client started.
+    this.#hasChild = false;
+    await this.start();
   }
 
   close(): void {
     this.#closed = true;
-    this.#socket?.then(
-      (socket) => socket.destroy(),
-      () => {},
-    );
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  #connected(): Promise<Socket> {
+    this.#opening ??= this.#open().finally(() => {
+      this.#opening = undefined;
+    });
+    return this.#opening;
   }
 
   async #open(): Promise<Socket> {
     const started = Date.now();
+    this.#failedStart = undefined;
     for (let spawned = 0; !this.#closed && Date.now() - started < START_WITHIN_MS; await sleep(10)) {
       const socket = await this.#dial();
       if (socket) return socket;
+      if (this.#failedStart) break;
       if (Date.now() - spawned < RESPAWN_EVERY_MS) continue;
       spawned = Date.now();
       await this.start();
     }
+    const reason = faultsSince(this.#home, this.#failedStart ?? started).findLast(({ where }) => where === 'worker');
     throw new StetError(
       'unavailable',
-      `The worker did not start. Check that ${this.#home} can be written, and see \`stet doctor\`.`,
+      `The worker did not start${reason ? ` (${reason.message})` : ''}. Check that ${this.#home} can be written and that its disk has room.`,
     );
   }
 
+  /** The open connection, or a new one if a worker is listening. */
   #dial(): Promise<Socket | undefined> {
-    const card = readCard(this.#home);
+    if (this.#socket?.writable) return Promise.resolve(this.#socket);
+    const card = !this.#closed && readCard(this.#home);
     if (!card) return Promise.resolve(undefined);
     return new Promise((done) => {
-      const socket = connect(card.address, () => done(socket)).on('error', () => done(undefined));
+      const socket = connect(card.address, () => {
+        if (this.#socket?.writable) socket.destroy();
+        else this.#socket = socket;
+        done(this.#socket);
+      });
+      this.#sockets.add(socket);
+      socket
+        .on('error', () => {})
+        .on('close', () => {
+          this.#sockets.delete(socket);
+          done(undefined);
+        });
       receive<Reply>(socket, (reply) => this.#waiting.get(reply.id)?.(reply));
     });
   }
@@ -134,7 +176,7 @@ export class WorkerClient implements Operations {
   /** The last reply to a request, or undefined if the connection ends first. */
   #ask(
     socket: Socket,
-    request: Omit<Request, 'id' | 'build'>,
+    request: Omit<Request, 'id' | 'build' | 'root'>,
     onProgress?: (progress: Progress) => void,
   ): Promise<Reply | undefined> {
     if (!socket.writable) return Promise.resolve({ id: 0, leaving: true });
@@ -148,7 +190,7 @@ export class WorkerClient implements Operations {
       };
       this.#waiting.set(id, (reply) => (reply.progress ? onProgress?.(reply.progress) : settle(reply)));
       socket.setMaxListeners(0).once('close', onClose);
-      send(socket, { ...request, id, build: build.time });
+      send(socket, { ...request, id, build: build.time, root: packageRoot });
     });
   }
 }

@@ -9,6 +9,8 @@ export interface Request {
   id: number;
   /** When the client was built. */
   build: number;
+  /** Where the client is installed. */
+  root: string;
   name: OperationName | 'stop';
   caller: Caller;
   input: unknown;

@@ -1,4 +1,4 @@
-import { chmodSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import type { Engine } from '../engine/engine.ts';
 import { openEngine, storePath } from '../engine/open.ts';
@@ -9,25 +9,26 @@ import { build } from '../system/build.ts';
 import { messageOf, StetError } from '../system/errors.ts';
 import { recordFault } from '../system/faults.ts';
 import { Lane } from '../system/lane.ts';
-import { cardPath, newAddress, type WorkerCard } from './address.ts';
+import { entryPath, packageRoot } from '../system/paths.ts';
+import { cardPath, HEARTBEAT_MS, hasSocketFile, removeSocket } from './address.ts';
 import { takeNotes } from './inbox.ts';
 import { type Request, receive, send } from './protocol.ts';
 
-const TICK_MS = 5000;
 /** Waiting work that no event announces, such as a reader's retry, is looked for this often. */
 const WAKE_EVERY_TICKS = 6;
 const LEAVE_WITHIN_MS = 5000;
 
 /** Serves one store until it is idle, outdated or told to stop. The caller holds the store's lock. */
-export async function serve(home: string): Promise<void> {
+export async function serve(home: string, address: string): Promise<void> {
   const stamp = (): string =>
     [
       statSync(settingsPath(home), { throwIfNoEntry: false })?.mtimeMs,
       statSync(storePath(home), { throwIfNoEntry: false })?.ino,
+      // An upgrade takes away the files that this process has yet to load.
+      statSync(entryPath('worker'), { throwIfNoEntry: false })?.mtimeMs,
     ].join();
   const opening: Promise<Engine> = openEngine({ home });
   const startedWith = stamp();
-  const address = newAddress(home);
   const underWay = new Set<Promise<void>>();
   const notes = new Lane();
   const readNotes = (engine: Engine): Promise<void> => notes.run(() => takeNotes(home, engine));
@@ -38,9 +39,12 @@ export async function serve(home: string): Promise<void> {
     if (leaving) return;
     leaving = true;
     const finish = (): never => {
-      rmSync(cardPath(home), { force: true });
-      if (process.platform !== 'win32') rmSync(address, { force: true });
-      process.exit(0);
+      try {
+        removeSocket(address);
+        rmSync(cardPath(home), { force: true });
+      } finally {
+        process.exit(0);
+      }
     };
     setTimeout(finish, LEAVE_WITHIN_MS);
     await Promise.all(underWay);
@@ -70,7 +74,9 @@ export async function serve(home: string): Promise<void> {
 
   function onRequest(socket: Socket, request: Request): void {
     lastRequest = Date.now();
-    if (request.name === 'stop' || request.build > build.time || stamp() !== startedWith) void leave();
+    // A client of this very installation could only start this build again, however new it is itself.
+    const isNewer = request.build > build.time && request.root !== packageRoot;
+    if (request.name === 'stop' || isNewer || stamp() !== startedWith) void leave();
     if (leaving) {
       send(socket, { id: request.id, leaving: true });
       return;
@@ -83,7 +89,6 @@ export async function serve(home: string): Promise<void> {
   }
 
   opening.catch(() => {});
-  if (process.platform !== 'win32') rmSync(address, { force: true });
   const server = createServer((socket) =>
     receive<Request>(
       socket.on('error', () => {}),
@@ -92,21 +97,26 @@ export async function serve(home: string): Promise<void> {
     ),
   );
   await new Promise<void>((done, fail) => server.once('error', fail).listen(address, done));
-  if (process.platform !== 'win32') chmodSync(address, 0o600);
-  writeFileSync(cardPath(home), JSON.stringify({ pid: process.pid, address } satisfies WorkerCard), { mode: 0o600 });
+  if (hasSocketFile(address)) chmodSync(address, 0o600);
   for (const signal of ['SIGTERM', 'SIGINT'] as const) process.on(signal, leave);
 
   const engine = await opening.catch((error) => recordFault(home, 'worker', error));
-  const idleMs = engine ? engine.runtime.settings.idleMinutes * 60_000 : TICK_MS;
+  const idleMs = engine ? engine.runtime.settings.idleMinutes * 60_000 : HEARTBEAT_MS;
   let ticks = 0;
+  let isTicking = false;
   async function tick(): Promise<void> {
     const isIdle = Date.now() - lastRequest > idleMs && !underWay.size && !engine?.background.busy;
-    if (isIdle || stamp() !== startedWith || !statSync(cardPath(home), { throwIfNoEntry: false })) return leave();
+    // A cleaner of temporary files may take the socket, and nobody could reach this worker or start another.
+    const isReachable = existsSync(cardPath(home)) && (!hasSocketFile(address) || existsSync(address));
+    if (isIdle || stamp() !== startedWith || !isReachable) return leave();
     utimesSync(cardPath(home), new Date(), new Date());
-    if (!engine || leaving) return;
-    await readNotes(engine);
+    if (!engine || leaving || isTicking) return;
+    isTicking = true;
+    await readNotes(engine).finally(() => {
+      isTicking = false;
+    });
     if (ticks++ % WAKE_EVERY_TICKS === 0) engine.background.wake();
   }
-  setInterval(tick, Math.min(TICK_MS, idleMs));
-  await tick();
+  setInterval(tick, Math.min(HEARTBEAT_MS, idleMs));
+  void tick();
 }

@@ -24,7 +24,7 @@ const ALGORITHM =
 const ORDINARY_WORD =
   /^(?:\w+(?:ed|ing|ly|ble|ive|ent|al|ory|ful|less)|wrong|weak|strong|empty|blank|long|short|valid|invalid|correct|incorrect|null|set|unset|fine|okay|safe|secure|secret|private|public|hidden|unknown|there|here|right|stale|gone|lost|same|unique|random|plaintext|sent|kept|shown|reset|bad|good|new|old|dead|live|ready|what|this|that)$/i;
 
-const bare = (value: string): string => value.replace(/[.)\]}:?]+$/, '');
+const bare = (value: string): string => value.replace(/(?<![.)\]}:?])[.)\]}:?]+$/, '');
 const isLiteral = (value: string): boolean =>
   !PLACEHOLDER.test(value) && !CODE.test(value) && !ALGORITHM.test(bare(value));
 const isVariableName = (value: string): boolean =>

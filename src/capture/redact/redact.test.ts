@@ -95,6 +95,14 @@ describe('secrets', () => {
     ).toEqual([]);
   });
 
+  test('no part of a key shows at a cut, however much masks have shortened the rest', async () => {
+    const [long, key] = [`eyJ${mixed(20)}.eyJ${'a'.repeat(7900)}.b `, `sk-${hex(32)}`];
+    for (let shift = 40; shift < 70; shift += 3) {
+      const text = `${long}${' '.repeat(shift)}${key}${' y'.repeat(9000)} ${long}`;
+      expect(await redact(text)).not.toContain(key.slice(0, 8));
+    }
+  });
+
   test('a key is found wherever a long text is cut', async () => {
     for (let shift = 3970; shift < 4000; shift += 5)
       expect(await redact(`${'x '.repeat(shift / 2)}${KEYS['GitHub token']} ${'y '.repeat(20_000)}`)).not.toContain(

@@ -22,11 +22,20 @@ export function withoutPrivate(text: string): string {
 
 /** The one gate before text reaches a disk or a model: no private span, no secret, and no more than `characters`. */
 export async function redact(raw: string, characters: number = LIMITS.turnCharacters): Promise<string> {
-  const text = ends(withoutPrivate(raw), characters + MARGIN)
-    .replace(/\r\n?/g, '\n')
-    .replaceAll('\0', '')
-    .toWellFormed();
+  const whole = withoutPrivate(raw.replaceAll('\0', '')).replace(/\r\n?/g, '\n');
+  const text = ends(whole, characters + MARGIN).toWellFormed();
   const ranges = secretRanges(text);
   if (KEY_LIKE.test(text)) ranges.push(...(await (await import('./secretlint.ts')).vendorKeyRanges(text)));
-  return ends(masked(text, ranges), characters);
+  if (text.length === whole.length) return ends(masked(text, ranges), characters);
+
+  // The margins go even if masks have made room for them: at the cut, part of a secret cannot be recognised.
+  const half = Math.floor(characters / 2) - 2;
+  const part = (from: number, to: number): string =>
+    masked(
+      text.slice(from, to),
+      ranges
+        .filter(([start, end]) => start < to && end > from)
+        .map(([start, end]) => [Math.max(0, start - from), end - from]),
+    );
+  return ends(`${part(0, half)}\n…\n${part(text.length - half, text.length)}`.toWellFormed(), characters);
 }

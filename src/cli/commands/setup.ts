@@ -1,3 +1,4 @@
+import type { BackupOptions } from '../backup.ts';
 import { command, numberOption, option, type Registration, yesOption } from '../command.ts';
 import type { SetupOptions } from '../setup.ts';
 
@@ -34,8 +35,20 @@ const doctor = command<{ fix?: boolean }>({
   usage: 'doctor',
   summary: 'check the installation, and show what hooks have swallowed',
   example: 'stet doctor --fix',
-  options: [option('--fix', 'fetch a missing model and rebuild a wrong index')],
+  options: [option('--fix', 'repair a damaged store, rebuild a wrong index, fetch a missing or damaged model')],
   run: async (run, { fix }) => (await import('../doctor.ts')).doctor(run, Boolean(fix)),
 });
 
-export const SETUP_COMMANDS: Registration[] = [setup, uninstall, doctor];
+const backup = command<BackupOptions>({
+  usage: 'backup [file]',
+  summary: 'copy the store among its backups or to a new file; --restore is the way back',
+  example: 'stet backup ~/stet-copy.db\n  stet backup --restore ~/stet-copy.db',
+  options: [
+    option('--list', 'list the backups, latest first').conflicts('restore'),
+    option('--restore', 'replace the store with the file, or with the latest backup; what is forgotten stays so'),
+    yesOption(),
+  ],
+  run: async (run, options, file?: string) => (await import('../backup.ts')).backup(run, options, file),
+});
+
+export const SETUP_COMMANDS: Registration[] = [setup, uninstall, doctor, backup];

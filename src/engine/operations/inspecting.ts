@@ -1,6 +1,8 @@
 import { type Estimate, estimateReading, spendingOf, spentOn } from '../../capture/reader/spending.ts';
 import { STATUSES, type Status } from '../../records.ts';
+import type { Backup } from '../../store/backend.ts';
 import { type IndexHealth, indexHealth, rebuildIndexes } from '../../store/upkeep.ts';
+import { StetError } from '../../system/errors.ts';
 import { type Call, placeOf } from '../call.ts';
 import type { Checked } from '../schemas.ts';
 
@@ -103,4 +105,13 @@ export async function health({ runtime, background }: Call, { fix }: Checked<'he
   return { damage, rebuilt, embeds, indexes: damage.length ? [] : await wrong() };
 }
 
-export const UPKEEP_OPERATIONS = { status, estimate, health };
+export async function backup({ runtime: { store } }: Call, { path }: Checked<'backup'>): Promise<Backup> {
+  const { backups } = store.access.backend;
+  if (backups) return backups.take(path);
+  throw new StetError(
+    'invalid',
+    'This store is not a file. Back it up with the tools of its database, such as pg_dump.',
+  );
+}
+
+export const UPKEEP_OPERATIONS = { status, estimate, health, backup };

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { obtain } from './download.ts';
+import { hasChecksum, obtain } from './download.ts';
 import { GRANITE, modelPaths } from './granite.ts';
 import { writeGraph } from './graph.ts';
 import { installRuntime } from './runtime.ts';
@@ -12,6 +12,16 @@ export interface PrepareOptions {
   /** A folder that holds the model's files, in place of a download. */
   folder?: string;
   onProgress?: (bytes: number, total: number) => void;
+}
+
+/** The fetched files that are no longer what was published. A cut or altered table of words gives wrong vectors silently. */
+export async function damagedModelFiles(cache: string): Promise<string[]> {
+  const damaged: string[] = [];
+  for (const file of GRANITE.files) {
+    const path = join(modelPaths(cache).folder, file.name);
+    if (existsSync(path) && !(await hasChecksum(path, file))) damaged.push(path);
+  }
+  return damaged;
 }
 
 /** Fetches the default embedder and its runtime into the cache and writes the graph. It does only what is missing. */
