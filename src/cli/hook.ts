@@ -22,9 +22,11 @@ function payloadOnStdin(): Promise<unknown> {
       bytes += chunk.length;
       if (bytes > LIMITS.hookPayloadBytes)
         return reject(new Error(`the payload is over ${LIMITS.hookPayloadBytes} bytes`));
-      text += decoder.decode(chunk, { stream: true });
+      const more = decoder.decode(chunk, { stream: true });
+      text += more;
+      if (!more.trimEnd().endsWith('}')) return;
       clearTimeout(pause);
-      // To parse a long payload again after each of its chunks would take quadratic time.
+      // To parse a long payload again after each such chunk could take quadratic time.
       if (bytes === chunk.length) look();
       else pause = setTimeout(look, PAUSE_MS);
     });

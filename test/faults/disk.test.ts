@@ -7,15 +7,14 @@ import { testEngine } from '../support/engine.ts';
 import { BIN, execute } from '../support/sandbox.ts';
 import { git, write } from '../support/scratch.ts';
 import { Transcript } from '../support/transcript.ts';
-import { ABOUT_COURIER, COURIER, isLong, isWindows, keywordBox, PATIENTLY, seeded, statement } from './support.ts';
+import { COURIER, isLong, isWindows, keywordBox, PATIENTLY, seeded, statement } from './support.ts';
 
 const pathsUnder = (folder) => [folder, ...readdirSync(folder, { recursive: true }).map((name) => join(folder, name))];
-const promptIn = (box) =>
+const startIn = (box) =>
   JSON.stringify({
-    hook_event_name: 'UserPromptSubmit',
+    hook_event_name: 'SessionStart',
     session_id: crypto.randomUUID(),
     cwd: box.folder,
-    prompt: ABOUT_COURIER,
   });
 
 /** Permissions do not bind root, so then the test's own processes run as nobody. */
@@ -24,7 +23,7 @@ const permissionsBind = !isWindows && spawnSync(process.execPath, [BIN, '--versi
 
 test('a locked store still recalls, and what ended meanwhile is captured once it is free', async () => {
   const box = keywordBox();
-  await box.stet(['remember', COURIER]);
+  await box.stet(['remember', '--pin', COURIER]);
   await box.stet(['stop']);
   const other = new Sqlite(box.file);
   onTestFinished(() => void other.close());
@@ -39,7 +38,7 @@ test('a locked store still recalls, and what ended meanwhile is captured once it
 
 test.runIf(permissionsBind)('a read-only store still recalls, and a command says what is wrong', async () => {
   const box = keywordBox();
-  await box.stet(['remember', COURIER]);
+  await box.stet(['remember', '--pin', COURIER]);
   await box.stet(['stop']);
   if (asUser.uid) for (const path of pathsUnder(box.root)) chownSync(path, asUser.uid, asUser.gid);
   const allow = (write) => {
@@ -47,7 +46,7 @@ test.runIf(permissionsBind)('a read-only store still recalls, and a command says
   };
   allow(0);
   onTestFinished(() => allow(0o200));
-  await box.recalls('40 calls', () => box.stet(['hook'], { input: promptIn(box), ...asUser }));
+  await box.recalls('40 calls', () => box.stet(['hook'], { input: startIn(box), ...asUser }));
   expect(await box.run(['remember', 'Invoices start at 7000'], asUser)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('can be written'),
@@ -57,7 +56,7 @@ test.runIf(permissionsBind)('a read-only store still recalls, and a command says
 // A limit on the size of files fails writes as a full disk does, and needs no privileges.
 test.skipIf(isWindows)('a full disk refuses writes by name, loses nothing, and still recalls', async () => {
   const box = keywordBox();
-  await box.stet(['remember', COURIER]);
+  await box.stet(['remember', '--pin', COURIER]);
   await box.stet(['stop']);
   const withRoom = (blocks, args, input) =>
     execute('sh', ['-c', `ulimit -f ${blocks}; exec "$@"`, 'sh', process.execPath, BIN, ...args], {
@@ -72,7 +71,7 @@ test.skipIf(isWindows)('a full disk refuses writes by name, loses nothing, and s
   for (const args of [['import', transcript.path], ['backup']])
     expect(await withRoom(160, args)).toMatchObject({ code: 1, stderr: expect.stringContaining('the disk is full') });
   await box.stet(['stop']);
-  await box.recalls('40 calls', () => withRoom(0, ['hook'], promptIn(box)));
+  await box.recalls('40 calls', () => withRoom(0, ['hook'], startIn(box)));
   expect(await withRoom(0, ['list'])).toMatchObject({ code: 1, stderr: expect.stringContaining('disk has room') });
 
   await box.stet(['import', transcript.path]);

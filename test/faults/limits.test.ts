@@ -10,7 +10,7 @@ import { WorkerClient } from '../../src/worker/client.ts';
 import { testEngine } from '../support/engine.ts';
 import { scratch } from '../support/scratch.ts';
 import { Transcript } from '../support/transcript.ts';
-import { ABOUT_COURIER, COURIER, keywordBox } from './support.ts';
+import { COURIER, keywordBox } from './support.ts';
 
 const keywordEngine = () => testEngine({ embedder: () => undefined });
 const prose = (length) => `${'start '.padEnd(length - 4, 'and so on ')} end`;
@@ -87,7 +87,7 @@ test("a prompt's hook reads no further back than the transcript's tail", () => {
 
 test('a request is measured in bytes, and one just past the limit is not sent', async () => {
   const box = keywordBox();
-  await box.stet(['remember', COURIER]);
+  await box.stet(['remember', '--pin', COURIER]);
   const worker = new WorkerClient(box.store);
   const room = LIMITS.requestBytes - '{"query":"courier "}'.length;
   const query = `courier ${'长'.repeat(room / 3)}${' '.repeat(room % 3)}`;
@@ -98,12 +98,11 @@ test('a request is measured in bytes, and one just past the limit is not sent', 
 
 test('a hook answers a payload at the limit, and passes over one just past it', async () => {
   const box = keywordBox();
-  await box.stet(['remember', COURIER]);
+  await box.stet(['remember', '--pin', COURIER]);
   const payload = () => ({
-    hook_event_name: 'UserPromptSubmit',
+    hook_event_name: 'SessionStart',
     session_id: crypto.randomUUID(),
     cwd: box.folder,
-    prompt: ABOUT_COURIER,
   });
   const hook = (extra) => box.stet(['hook'], { input: padded(payload(), LIMITS.hookPayloadBytes + extra) });
   await box.recalls('40 calls', () => hook(0));

@@ -60,7 +60,7 @@ test('with half a model recall is by keyword, and doctor names the file', async 
   const box = keywordBox();
   const { weights, graph, vocabulary } = modelPaths(box.env.STET_CACHE);
   for (const path of [weights, graph, vocabulary]) write(path, 'half');
-  await box.stet(['remember', COURIER]);
+  await box.stet(['remember', '--pin', COURIER]);
   await box.recalls('40 calls');
   expect(await box.findings()).toContainEqual({
     check: 'model',

@@ -46,8 +46,8 @@ export function keywordBox(extra = {}) {
     workerPid: () => readCard(box.store)?.pid,
     contents: async () => (await box.json(['list', '--all'])).map(({ content }) => content).sort(),
     findings: async (...flags) => JSON.parse((await box.run(['doctor', '--json', ...flags])).stdout).findings,
-    /** A busy machine can make a hook miss its deadline, so it is asked until it answers. */
-    recalls: (text, hook = () => box.hook('UserPromptSubmit', { prompt: ABOUT_COURIER })) =>
+    /** For a pinned memory, which no gate withholds. On a busy machine a hook may miss its deadline, so it is asked again. */
+    recalls: (text, hook = () => box.hook('SessionStart')) =>
       expect.poll(async () => JSON.stringify(await hook()), PATIENTLY).toContain(text),
   };
 }

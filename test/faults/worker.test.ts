@@ -76,7 +76,7 @@ test.skipIf(isWindows)(
   'a hung worker blocks no prompt, and is replaced under a command that waits for it',
   async () => {
     const box = keywordBox();
-    await box.stet(['remember', COURIER]);
+    await box.stet(['remember', '--pin', COURIER]);
     const pid = box.workerPid();
     signal(pid, 'SIGSTOP');
     onTestFinished(() => void (isAlive(pid) && signal(pid, 'SIGKILL')));
@@ -108,8 +108,7 @@ test('an upgrade takes over from the old worker, and the old build then uses the
   for (const name of ['node_modules', 'weights']) symlinkSync(join(packageRoot, name), join(root, name), 'junction');
   function build(time) {
     for (const path of readdirSync(join(root, 'dist')).map((name) => join(root, 'dist', name)))
-      if (path.endsWith('.js'))
-        write(path, readFileSync(path, 'utf8').replace(/("?time"?: ?)\d{10,}(?:e\d)?/, `$1${time}`));
+      if (path.endsWith('.js')) write(path, readFileSync(path, 'utf8').replace(/("time": )\w{10,}/, `$1${time}`));
   }
   const newer = async () =>
     (await execute(process.execPath, [join(root, 'dist', 'stet.js'), 'list'], { cwd: box.folder, env: box.env }))
@@ -133,7 +132,7 @@ test.skipIf(isWindows)(
   'a home too long for a socket works, leaves no socket behind, and outlives a cleaner',
   async () => {
     const box = keywordBox({ STET_HOME: join(scratch(), '很长的名字'.repeat(12)) });
-    await box.stet(['remember', COURIER]);
+    await box.stet(['remember', '--pin', COURIER]);
     const addresses = [];
     for (const fault of [({ pid }) => signal(pid, 'SIGKILL'), ({ address }) => rmSync(address)]) {
       addresses.push(readCard(box.store).address);

@@ -173,7 +173,14 @@ function backendOn(path: string, open: () => Sqlite.Database): Backend {
     explain: (error) => explained(error, path),
     async damage() {
       const { rows } = await sql<{ integrity_check: string }>`pragma integrity_check(3)`.execute(db);
-      return rows.map((row) => row.integrity_check.replace(/^\*.*\n/, '').replaceAll('\n', '; ').slice(0, 200)).filter((finding) => finding !== 'ok');
+      return rows
+        .map((row) =>
+          row.integrity_check
+            .replace(/^\*.*\n/, '')
+            .replaceAll('\n', '; ')
+            .slice(0, 200),
+        )
+        .filter((finding) => finding !== 'ok');
     },
   };
 }
