@@ -16,8 +16,10 @@ const keywordEngine = () => testEngine({ embedder: () => undefined });
 const prose = (length) => `${'start '.padEnd(length - 4, 'and so on ')} end`;
 const cut = expect.stringMatching(/^start [^…]*\n…\n[^…]* end$/);
 /** JSON of exactly so many bytes. */
-const padded = (value, bytes) =>
-  JSON.stringify({ ...value, pad: '' }).replace(/"}$/, (end, at) => ' '.repeat(bytes - at - 2) + end);
+function padded(value, bytes) {
+  const json = (pad) => JSON.stringify({ ...value, pad });
+  return json(' '.repeat(bytes - Buffer.byteLength(json(''))));
+}
 
 test('docs/limits.md states each limit', () => {
   const page = readFileSync(join(packageRoot, 'docs', 'limits.md'), 'utf8');
