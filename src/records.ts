@@ -11,7 +11,8 @@ export const GLOBAL = 'global';
 export const UNFILED = 'unfiled';
 
 export const CONFIDENCE = { high: 0.9, medium: 0.6, low: 0.3 } as const;
-export const isUnconfirmed = ({ confidence }: { confidence: number }): boolean => confidence < 0.5;
+export const CONFIRMED_FROM = 0.5;
+export const isUnconfirmed = ({ confidence }: { confidence: number }): boolean => confidence < CONFIRMED_FROM;
 
 /** A stretch of a turn that is not its speaker's own prose. */
 export type Span = [start: number, end: number, origin: 'pasted' | 'code' | 'log'];

@@ -48,11 +48,15 @@ export const JUDGE = {
 export const RECONCILE = {
   neighbours: 6,
   /** The belief needed to retire a memory. Facts are strict, preferences loose; two pitfalls seldom contradict. Tuned. */
-  supersede: { fact: 0.5, decision: 0.45, pitfall: 0.8, preference: 0.45 } satisfies Record<MemoryType, number>,
+  supersede: { fact: 0.52, decision: 0.5, pitfall: 0.6, preference: 0.5 } satisfies Record<MemoryType, number>,
   /** The belief needed to take a statement for a restatement. Set high, since a merge drops its words. */
   reinforce: { fact: 0.75, decision: 0.75, pitfall: 0.75, preference: 0.65 } satisfies Record<MemoryType, number>,
   /** From here up to `supersede`, both stay and the pair goes to review. Tuned. */
-  doubt: 0.2,
+  doubt: 0.25,
+  /** On the log-odds of a new value, for saying that something has changed, or in conversation for not saying so. Tuned. */
+  announcement: 1,
+  /** The least belief in a change of value that leaves no room for doubt. Set. */
+  plainSwap: 0.9,
   /** The cosine at which two memories are linked, and how many links a new memory gets at most. Set. */
   linkSimilarity: 0.5,
   links: 4,
@@ -85,6 +89,9 @@ export const GATE = {
   share: 0.025,
   /** A quote is dropped if a memory or a later turn is this near to it. Tuned. */
   covered: 0.55,
+  /** An item is withheld if one of this many best is later, announces a change, and is this near to it. Tuned. */
+  overtakers: 4,
+  overtaken: 0.3,
   /** For a failed command: the share of the error's rare words that a pitfall must have, or else the cosine. Set. */
   errorOverlap: 0.5,
   errorSimilarity: 0.72,
@@ -102,30 +109,29 @@ export const GATE = {
 
 /** The weights of an explicit search. Tuned on LoCoMo and LifeBench. */
 export const SEARCH = {
-  /** A text's own score. */
-  keyword: 1,
-  coverage: 0.3,
-  vector: 1,
-  /** The own scores of the turns round it, and of the best in its session. */
-  previous: 0.3,
-  next: 0.15,
-  secondPrevious: 0.1,
-  secondNext: 0.1,
-  nearby: 0,
-  passageCoverage: 0,
-  sessionCoverage: 0,
-  episode: 0,
-  long: 0,
-  wordsOfFirstResults: 0,
-  tellsOfEvent: 0,
-  session: 0.4,
-  inPeriod: 0.8,
-  nearPeriod: 0.5,
+  /** A text's own words and meaning. */
+  keyword: 0.35,
+  coverage: 0.5,
+  vector: 0.4,
+  /** The turns round it, and how much of the query they hold between them. */
+  previous: 0.15,
+  next: 0.3,
+  secondPrevious: 0.15,
+  answersQuestion: 0.6,
+  passageCoverage: 1.05,
+  /** How much of the query its session holds, and how many good matches lie in the days round it. */
+  sessionCoverage: 0.7,
+  episode: 0.75,
+  inPeriod: 0.3,
+  nearPeriod: 0.95,
+  /** What kind of turn it is, and whether its first words, a name or a title, are asked for. */
   size: 0.1,
-  opening: 0.3,
-  likeFirstResults: 0.3,
-  isQuestion: -0.1,
-  answersQuestion: 0.1,
+  long: -0.5,
+  opening: 0.7,
+  isQuestion: -0.17,
+  tellsOfEvent: 0.2,
+  likeFirstResults: 0.5,
+  wordsOfFirstResults: 0.5,
 } as const;
 
 /** How the measures above are taken. Tuned on the same sets. */
@@ -169,18 +175,18 @@ export const READER = {
 /** How memories and turns share one list of results. Set. */
 export const SEARCH_ORDER = {
   /** A memory has no neighbours or session to add to its score, and should lead the turn that it came from. */
-  memoryScale: 1.7,
-  intent: 0.15,
-  unconfirmed: 0.15,
-  cold: 0.4,
-  stale: 0.8,
+  memoryScale: 4.5,
+  intent: 0.3,
+  unconfirmed: 0.3,
+  cold: 0.8,
+  stale: 2,
 } as const;
 
 /** L2 penalties for fitting. Tuned in steps of three. */
 export const PENALTIES = {
   sentence: { values: 1, words: 0.3, vectors: 1 },
   lasting: { values: 1, words: 0.3, vectors: 0.5 },
-  pair: { values: 1, words: 1, vectors: 3 },
+  pair: { values: 1, words: 0.5, vectors: 1 },
   rank: { values: 3, words: 1, vectors: 1 },
   need: { values: 1, words: 0.5, vectors: 0.7 },
 } as const;

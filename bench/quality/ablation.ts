@@ -10,12 +10,12 @@ export interface Candidate {
 const STAGES: Record<string, string[]> = {
   "a turn's own keywords": ['keyword', 'coverage'],
   "a turn's own vector": ['vector'],
-  'neighbouring turns': ['previous', 'next', 'secondPrevious', 'secondNext'],
-  "the session's score": ['session'],
+  'neighbouring turns': ['previous', 'next', 'secondPrevious', 'passageCoverage'],
+  'the session and the days round it': ['sessionCoverage', 'episode'],
   'dates in the query': ['inPeriod', 'nearPeriod'],
-  length: ['size'],
+  'length and kind of turn': ['size', 'long', 'tellsOfEvent'],
   'who or what a turn opens with': ['opening'],
-  'likeness to the first results': ['likeFirstResults'],
+  'likeness to the first results': ['likeFirstResults', 'wordsOfFirstResults'],
   'questions and answers': ['isQuestion', 'answersQuestion'],
 };
 

@@ -96,7 +96,7 @@ async function gather(batch: Batch, { happenings }: Entry, at: number): Promise<
   for (const happening of happenings) {
     if (happening.kind === 'changed') batch.files.push(maskSecrets(happening.file.slice(0, 500)));
     else if (happening.kind === 'recalled') batch.recalled.push([happening.ids, at]);
-    else if (happening.kind !== 'compacted') {
+    else {
       const turn = await turnOf(happening, at);
       if (turn) batch.turns.push(turn);
     }

@@ -3,7 +3,7 @@ import type { ReviewItem } from '../engine/operations/curating/review.ts';
 import type { Progress } from '../engine/runtime.ts';
 import type { MemoryRecord } from '../engine/views.ts';
 import { dayOf } from '../language/day.ts';
-import { shortId } from '../records.ts';
+import { isUnconfirmed, shortId } from '../records.ts';
 import { StetError } from '../system/errors.ts';
 
 const BAR_CELLS = 24;
@@ -36,7 +36,7 @@ export function memoryCells(memory: Listed, at = memory.stated_at!): string[] {
     memory.status !== 'active' && memory.status,
     memory.pinned && 'pinned',
     memory.project === 'global' && 'global',
-    memory.confidence < 0.5 && 'unconfirmed',
+    isUnconfirmed(memory) && 'unconfirmed',
     memory.outdated && `${memory.outdated} is gone`,
   ].filter(Boolean);
   const words = oneLine(memory.content) + (marks.length ? dim(`  (${oneLine(marks.join(', '))})`) : '');

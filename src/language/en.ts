@@ -54,8 +54,12 @@ export const EN: Lexicon & { irregular: Map<string, string> } = {
       /\b(?:for now|for the (?:time being|moment)|temporar(?:y|ily)|provisional(?:ly)?|tentative(?:ly)?|stop-?gap|until (?:we|further|the))\b/,
     change:
       /\b(?:no longer|any ?more|instead|now|switch(?:ed|ing)?|mov(?:ed|ing)|migrat(?:ed|ing)|chang(?:ed|ing)|replac(?:ed|es|ing)|renamed|bumped|raised|lowered|increased|reduced|extended|dropp(?:ed|ing)|ditch(?:ed|ing)|upgraded|retired|taken over|took over|from (?:now|here) on|(?:scratch|forget|ignore) (?:that|what)|was wrong|turns out|correction|actually|after all|back to|used to|is (?:gone|off|out))\b/,
+    overturn:
+      /\b(?:no longer|any ?more|(?:is|are|it's|that's|they're|we're) now|(?:switch|mov|migrat|chang|bump|rais|lower|increas|reduc|extend|shorten|renam|upgrad|push)(?:e|ed|ing|es)?(?: \S+){0,6}? (?:to|over|off|back)|(?:goes|went|going|gone|is) (?:up|down) to|cut (?:it )?to|replac(?:ed|es|ing)|ditch(?:ed|ing)|dropped|retired|decommissioned|deprecated|shut down|tak(?:en|ing|es) over|took over|handed (?:over|to)|has left|revers(?:ed|ing)|changed (?:my|our|their) minds?|change of plan|(?:scratch|forget|ignore) (?:that|what)|was wrong|wasn't the|after all|correction|from (?:now|here) on)\b|\b(?:now|instead)(?:[,.!;]|$)/,
+    former:
+      /\b(?:(?:the|our|my) (?:old|previous|former)|used to|previously|originally|earlier|i (?:said|told you)|last time)\b/,
     addition:
-      /\b(?:also|as well|too|separate(?:ly)?|another|second|except(?:ion)?|whereas|unlike|different|own|only for|stays?|still|unchanged|the other)\b/,
+      /\b(?:also|as well|too|separate(?:ly)?|another|second|except(?:ion)?|whereas|unlike|different|own|only for|the other)\b/,
     negation: /\b(?:no|not|never|without|stop|avoid|dont|cant|forbidden|banned)\b|n['’]t\b/,
     voice: /\b(?:i|we|you|my|our|your|us|me|let'?s|please|pls|btw|dont|don't|never|always|ok|yes|sure)\b/,
     errand:

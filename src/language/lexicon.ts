@@ -11,8 +11,12 @@ export interface Cues {
   hedge: RegExp;
   /** It holds for now only. */
   provisional: RegExp;
-  /** Something is no longer as it was. */
+  /** Something may no longer be as it was. */
   change: RegExp;
+  /** It plainly is not: a word of replacing, reversing, raising or lowering. */
+  overturn: RegExp;
+  /** It refers to how things were. */
+  former: RegExp;
   /** One more case beside a known one. */
   addition: RegExp;
   negation: RegExp;

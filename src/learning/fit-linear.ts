@@ -24,7 +24,7 @@ type Loss = (scores: Float64Array, slopes: Float64Array) => number;
 
 const MIN_WORD_COUNT = 3;
 const SMALLEST_WORD_WEIGHT = 0.02;
-const STEPS = 200;
+const STEPS = 130;
 const HISTORY = 8;
 
 /** Logistic regression. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type Context, modelFor } from '../context.ts';
-import { says } from '../language/cues.ts';
+import { contrasts, cuesIn, says } from '../language/cues.ts';
 import { type Linear, logit, probability } from '../learning/linear.ts';
 import { dot } from '../models/vectors.ts';
 import { isUnconfirmed, type Memory } from '../records.ts';
@@ -11,7 +11,7 @@ import { type Found, gather } from './gather.ts';
 import type { Query } from './query.ts';
 
 /** Why an item that was found is not to be given. */
-export type Objection = 'superseded' | 'archived' | 'withdrawn' | 'covered' | 'weak' | 'not needed';
+export type Objection = 'superseded' | 'archived' | 'withdrawn' | 'covered' | 'overtaken' | 'weak' | 'not needed';
 
 export type Weighed = Ranked & {
   /** Its share of the ranker's belief. */
@@ -58,13 +58,40 @@ export async function recall(context: Context, project: string, query: Query, se
 function objectionTo(item: Ranked, share: number, all: Ranked[]): Objection | undefined {
   if (item.memory && item.memory.status !== 'active') return item.memory.status;
   if (item.quote && all.some((other) => covers(other, item))) return 'covered';
+  if (
+    all
+      .filter(isCurrent)
+      .slice(0, GATE.overtakers)
+      .some((other) => overtakes(other, item))
+  )
+    return 'overtaken';
   return share < GATE.share ? 'weak' : undefined;
 }
 
+const timeOf = ({ memory, quote }: Found): number => (memory ? memory.stated_at : quote.turn.at);
+
+/**
+ * The reconciler misses a change that shares few words with what it replaces. When one prompt calls up both, that is
+ * the missing sign that they are about one thing, and a stale item is worse than a missing one.
+ */
+function overtakes(later: Ranked, earlier: Ranked): boolean {
+  if (timeOf(later) <= timeOf(earlier) || earlier.memory?.pinned || !later.vector || !earlier.vector) return false;
+  if (later.memory && (isUnconfirmed(later.memory) || later.memory.created_at <= timeOf(earlier))) return false;
+  const [now, then] = [later, earlier].map(({ memory, quote }) => (memory ? memory.content : quote.text)) as [
+    string,
+    string,
+  ];
+  return (
+    dot(later.vector, earlier.vector) >= GATE.overtaken &&
+    cuesIn(now, ['overturn', 'former']).length > 0 &&
+    !contrasts(then, now)
+  );
+}
+
 /** Nothing keeps a quote true, so it gives way to whatever was said on its subject later, or was ever replaced. */
-function covers(other: Ranked, { quote, vector }: Ranked): boolean {
-  const later = other.memory ? other.memory.stated_at > quote!.turn.at : other.quote.turn.at > quote!.turn.at;
-  if (!later && isCurrent(other)) return false;
+function covers(other: Ranked, item: Ranked): boolean {
+  const { vector } = item;
+  if (timeOf(other) <= timeOf(item) && isCurrent(other)) return false;
   return other.vector && vector ? dot(other.vector, vector) >= GATE.covered : other.values.coverage! >= 1.5;
 }
 

@@ -48,7 +48,6 @@ export async function measureTurns(context: Context, searching: Searching): Prom
 
   return [...Map.groupBy(measured, ({ item }) => item.session).values()].flatMap((session) => {
     const bySeq = new Map(session.map((one) => [one.item.seq, one]));
-    const [best = 0, second = 0, third = 0] = session.map(relevance);
     const sessionCoverage = scorer.coverage(...session.slice(0, 6).map(({ item }) => item.content));
     return session.map((one) => {
       const { item, vector, values } = one;
@@ -65,14 +64,7 @@ export async function measureTurns(context: Context, searching: Searching): Prom
         previous: beside(-1),
         next: beside(1),
         secondPrevious: beside(-2),
-        secondNext: beside(2),
-        nearby: Math.max(
-          ...session.map(
-            (other) => relevance(other) * closeness(other) ** 4 * 0.9 ** Math.abs(other.item.seq - item.seq),
-          ),
-        ),
         passageCoverage: scorer.coverage(...passage),
-        session: (2 * best + second + third) / 4,
         sessionCoverage,
         episode: Math.min(1, atAboutThatTime(item) / busiest),
         size: Math.log(Math.min(size, 60) / 30),

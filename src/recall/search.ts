@@ -47,7 +47,7 @@ export async function search(context: Context, request: SearchRequest): Promise<
   return [...memories, ...turns]
     .sort((a, b) => b.score - a.score)
     .slice(0, limit)
-    .map((hit) => ({ ...hit, score: Number(sigmoid(hit.score - 1).toFixed(3)) }));
+    .map((hit) => ({ ...hit, score: Number(sigmoid(hit.score - 3).toFixed(3)) }));
 }
 
 /** A date says when, and nothing of what, so it is kept out of the query's vector. Turns may quote it, so its words stay. */

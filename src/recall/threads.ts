@@ -111,8 +111,8 @@ export async function recentThreads(
   within?: [number, number][],
 ): Promise<Thread[]> {
   const threads: Thread[] = [];
-  for (const session of await store.sessions.list({ project, limit: within ? 60 : most + 6 })) {
-    if (session.id === current || session.mode === 'headless') continue;
+  for (const session of await store.sessions.list({ project, attended: true, limit: within ? 60 : most + 6 })) {
+    if (session.id === current) continue;
     if (within && !within.some(([start, end]) => session.last_at >= start && session.started_at < end)) continue;
     const thread = await threadOf(store, session);
     if (thread && threads.push(thread) === most) break;

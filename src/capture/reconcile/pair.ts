@@ -24,6 +24,12 @@ export interface Comparison {
   factors: [subject: Features, value: Features];
   /** They name different environments, platforms or the like. */
   contrast: boolean;
+  /** The later says that something has changed. */
+  announced: boolean;
+  /** The later was dictated, or is in the earlier's own words, so that a change would need no announcing. */
+  stated: boolean;
+  /** One sentence with another number in it, or "9443, not 8443". */
+  plainSwap: boolean;
   /** The later has a number, a name or a word in the other's place. */
   bringsValue: boolean;
   /** The cosine of the two contents, or without vectors the share of their rare words. */
@@ -102,7 +108,9 @@ export function compared(earlier: Side, later: Side, { rarity, margin }: Surroun
   const [oldDisowned, newDisowned] = both((text) => new Set(termsOf(disowned(text).join('\n'))));
   const { gaps, shared, atStart } = differences(...both((text) => wordsOf(text).slice(0, 120)));
   const sameFrame = shared >= 0.5;
-  const cues = cuesIn(later.content, ['change', 'addition', 'standing', 'hedge']);
+  const cues = cuesIn(later.content, ['change', 'overturn', 'former', 'addition', 'standing', 'hedge']);
+  const cuesAround = cuesIn(later.situation, ['change', 'overturn', 'former']);
+  const announced = [...cues, ...cuesAround].some((cue) => cue === 'overturn' || cue === 'former');
   const near = nearness(earlier, later, rarity);
   const swapped = <T>(a: Set<T>, b: Set<T>): boolean => a.difference(b).size > 0 && b.difference(a).size > 0;
   const numberSwapped = swapped(oldNumbers, newNumbers);
@@ -112,6 +120,8 @@ export function compared(earlier: Side, later: Side, { rarity, margin }: Surroun
 
   const subject = {
     subject: 1,
+    announced,
+    inTalk: later.situation !== '',
     content: cosine(0, 0) * 3,
     situation: cosine(-1, -1) * 3,
     across: (cosine(0, -1) + cosine(-1, 0)) * 1.5,
@@ -137,7 +147,12 @@ export function compared(earlier: Side, later: Side, { rarity, margin }: Surroun
     value: 1,
     ...flags('later', [...cues, later.type]),
     ...flags('earlier', cuesIn(earlier.content, ['change', 'hedge', 'provisional', 'addition'])),
-    changeAround: says(later.situation, 'change'),
+    ...flags('around', cuesAround),
+    // A person who dictates a new value just states it. In conversation, a change is nearly always announced.
+    unannounced: !announced && !sameFrame,
+    unannouncedInTalk: !announced && later.situation !== '',
+    silentInTalk: !cues.includes('change') && !cuesAround.includes('change') && !announced && later.situation !== '',
+    newQuantity: announced && numberSwapped,
     laterDisowns: newDisowned.size > 0,
     alike: Math.max(0, near - 0.5) * 5,
     sameSession: earlier.session !== null && earlier.session === later.session,
@@ -160,10 +175,16 @@ export function compared(earlier: Side, later: Side, { rarity, margin }: Surroun
     otherSubject: subject.subjectSwapped,
     severalSwapped: sameFrame && gaps.length > 1,
   };
+  const namesOldValue = [...oldNumbers, ...oldNames].some((old) => newDisowned.has(old) && !oldDisowned.has(old));
   const bags = [wordBag('later', later.content), wordBag('around', later.situation.slice(0, 300))];
   return {
-    factors: [{ values: subject }, { values: value, bags, vectors: [later.vectors?.[0], later.vectors?.at(-1)] }],
+    factors: [{ values: subject }, { values: value, bags }],
     contrast: subject.contrast,
+    announced,
+    stated: sameFrame || later.situation === '',
+    plainSwap:
+      (value.onlyNumberSwapped && !atStart && shared >= 0.7) ||
+      (namesOldValue && (value.numberAdded || value.nameAdded) && near >= 0.5),
     bringsValue: value.numberAdded || value.nameSwapped || value.valueSwapped || subject.subjectSwapped,
     similarity: earlier.vectors && later.vectors ? cosine(0, 0) : near,
   };

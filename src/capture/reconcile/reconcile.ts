@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Context } from '../../context.ts';
 import { says } from '../../language/cues.ts';
 import { CONFIDENCE, isUnconfirmed, type Memory } from '../../records.ts';
+import type { Store } from '../../store/store.ts';
 import { RECONCILE } from '../../tuning.ts';
 import type { Candidate } from '../candidate.ts';
 import { tagsOf } from '../describe.ts';
@@ -20,7 +21,7 @@ export interface Outcome {
 
 /**
  * Settles a candidate against what is known, in one transaction. Callers take turns, as each must see the last.
- * Returns nothing for a tentative candidate that touches no memory.
+ * Returns nothing for a tentative candidate that touches no memory, or one that is saved already.
  */
 export async function reconcile(context: Context, candidate: Candidate): Promise<Outcome | undefined> {
   const { space, urgent } = context;
@@ -30,6 +31,7 @@ export async function reconcile(context: Context, candidate: Candidate): Promise
 
   return context.store.transaction(async (store) => {
     const within = { ...context, store };
+    if (await isSavedAlready(store, candidate)) return undefined;
     const named = await store.memories.byIds(candidate.replaces ?? []);
     const repeated =
       verdict.repeats && !candidate.replaces?.includes(verdict.repeats.id)
@@ -56,6 +58,13 @@ export async function reconcile(context: Context, candidate: Candidate): Promise
     const doubts = await relate(within, inferred.memory, verdict, replaced);
     return { action: 'saved', memory: inferred.memory, replaced, doubts };
   });
+}
+
+/** The worker and a program that uses the library may judge one exchange at the same moment. */
+async function isSavedAlready(store: Store, { session, evidence, content }: Candidate): Promise<boolean> {
+  const made =
+    session && evidence?.length ? await store.memories.list({ sourceSession: session, containing: content }) : [];
+  return made.some(({ source_turn, status }) => source_turn === evidence![0]!.turn && status !== 'withdrawn');
 }
 
 /** Stores a candidate as a new memory, whatever else is known. */

@@ -1,6 +1,6 @@
 import { type Context, modelFor } from '../../context.ts';
 import { entitiesIn } from '../../language/entities.ts';
-import { jointProbability } from '../../learning/linear.ts';
+import { jointProbability, logit, probability, sigmoid } from '../../learning/linear.ts';
 import { isUnconfirmed, type Memory } from '../../records.ts';
 import { RECONCILE } from '../../tuning.ts';
 import type { Candidate } from '../candidate.ts';
@@ -18,51 +18,47 @@ export interface Verdict {
   related: Memory[];
 }
 
-export function verdictOn(context: Context, candidate: Candidate, neighbours: Neighbour[]): Verdict {
-  const { supersede, reinforce } = context.settings.thresholds;
-  const verdict: Verdict = { repeats: undefined, contradicts: [], doubts: [], related: [] };
-  const entities = entitiesIn(candidate.content);
-  const judged = neighbours.map((neighbour) => ({
-    ...neighbour,
-    changes: jointProbability(modelFor(context, 'changes'), neighbour.factors),
-    repeats: isVerbatim(candidate.content, neighbour.memory.content)
-      ? 2
-      : jointProbability(modelFor(context, 'repeats'), neighbour.factors),
-  }));
+/** How likely it is that the later of the two makes the earlier untrue. */
+function changeBelief(
+  context: Context,
+  { factors: [subject, value], announced, stated, plainSwap }: Neighbour,
+): number {
+  const model = modelFor(context, 'changes');
+  const manner = announced ? RECONCILE.announcement : stated ? 0 : -RECONCILE.announcement;
+  const belief = probability(model, subject) * sigmoid(logit(model, value) + manner);
+  return plainSwap ? Math.max(belief, RECONCILE.plainSwap) : belief;
+}
 
-  // Two things said in one breath do not contradict each other.
-  const sameBreath = ({ source_turn }: Memory): boolean =>
-    source_turn !== null && source_turn === candidate.evidence?.[0]?.turn;
-  for (const neighbour of judged.sort((a, b) => b.repeats - a.repeats || b.memory.stated_at - a.memory.stated_at)) {
-    const { memory, changes, repeats } = neighbour;
-    const apart =
-      neighbour.contrast || Boolean(candidate.package && memory.package && candidate.package !== memory.package);
-    // A merge drops the candidate's words, so it must bring no value of its own.
-    const addsNothing = repeats > 1 || !neighbour.bringsValue;
-    const comparable =
-      !apart && !sameBreath(memory) && memory.project === candidate.project && !candidate.stands?.includes(memory.id);
-    if (
-      !apart &&
-      addsNothing &&
-      repeats >= (reinforce[memory.type] ?? RECONCILE.reinforce[memory.type]) &&
-      repeats > changes
-    )
-      verdict.repeats ??= memory;
-    else if (
-      comparable &&
-      changes >= (supersede[memory.type] ?? RECONCILE.supersede[memory.type]) &&
-      mayOverrule(candidate, neighbour)
-    )
-      verdict.contradicts.push(memory);
-    else if (memory.status !== 'active') continue;
-    else if (comparable && changes >= RECONCILE.doubt) verdict.doubts.push(memory);
-    else if (
-      neighbour.similarity >= RECONCILE.linkSimilarity ||
-      entitiesIn(memory.content).some((entity) => entities.includes(entity))
-    )
-      verdict.related.push(memory);
+function relationOf(context: Context, candidate: Candidate, neighbour: Neighbour): keyof Verdict | undefined {
+  const { memory } = neighbour;
+  const { thresholds } = context.settings;
+  const apart =
+    neighbour.contrast || Boolean(candidate.package && memory.package && candidate.package !== memory.package);
+  if (!apart && isVerbatim(candidate.content, memory.content)) return 'repeats';
+  const changes = changeBelief(context, neighbour);
+  // A merge drops the candidate's words, so it must bring no value of its own.
+  const repeats =
+    apart || neighbour.bringsValue ? 0 : jointProbability(modelFor(context, 'repeats'), neighbour.factors);
+  if (repeats > changes && repeats >= (thresholds.reinforce[memory.type] ?? RECONCILE.reinforce[memory.type]))
+    return 'repeats';
+
+  const sameBreath = memory.source_turn !== null && memory.source_turn === candidate.evidence?.[0]?.turn;
+  if (!apart && !sameBreath && memory.project === candidate.project && !candidate.stands?.includes(memory.id)) {
+    const isSure = changes >= (thresholds.supersede[memory.type] ?? RECONCILE.supersede[memory.type]);
+    if (isSure && mayOverrule(candidate, neighbour)) return 'contradicts';
+    if (changes >= RECONCILE.doubt && memory.status === 'active') return 'doubts';
   }
-  return verdict;
+  const sharesName = entitiesIn(memory.content).some((entity) => entitiesIn(candidate.content).includes(entity));
+  return memory.status === 'active' && (sharesName || neighbour.similarity >= RECONCILE.linkSimilarity)
+    ? 'related'
+    : undefined;
+}
+
+export function verdictOn(context: Context, candidate: Candidate, neighbours: Neighbour[]): Verdict {
+  const groups = Map.groupBy(neighbours, (neighbour) => relationOf(context, candidate, neighbour));
+  const memories = (relation: keyof Verdict): Memory[] => groups.get(relation)?.map(({ memory }) => memory) ?? [];
+  const [repeats] = memories('repeats').sort((a, b) => b.stated_at - a.stated_at);
+  return { repeats, contradicts: memories('contradicts'), doubts: memories('doubts'), related: memories('related') };
 }
 
 /** A guess does not overrule what is known, nor an inference what the person has pinned. */

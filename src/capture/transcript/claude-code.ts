@@ -6,8 +6,7 @@ export type Happening =
   | { kind: 'said'; id: string; role: 'user' | 'assistant'; text: string }
   | { kind: 'failed'; id: string; command: string; output: string }
   | { kind: 'changed'; file: string }
-  | { kind: 'recalled'; ids: string[] }
-  | { kind: 'compacted' };
+  | { kind: 'recalled'; ids: string[] };
 
 export interface Entry {
   happenings: Happening[];
@@ -86,8 +85,6 @@ function happeningsOf(record: Json, open: OpenCommands): Happening[] {
       const typedMidTurn = attachment.type === 'queued_command' && (attachment.commandMode ?? 'prompt') === 'prompt';
       return typedMidTurn && byPerson(attachment) ? said('user', typedText(textOf(attachment.prompt))) : [];
     }
-    case 'system':
-      return record.subtype === 'compact_boundary' ? [{ kind: 'compacted' }] : [];
     default:
       return [];
   }

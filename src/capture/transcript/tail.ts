@@ -5,7 +5,7 @@ import { type Happening, readRecord } from './claude-code.ts';
 import { linesOf } from './lines.ts';
 
 const RECORDS = 12;
-const WORTH_PARSING = /"type": ?"(?:user|assistant|hook_additional_context)"|"compact_boundary"/;
+const WORTH_PARSING = /"type": ?"(?:user|assistant)"/;
 
 /** What happened last in a transcript, read from a bounded tail. A missing file is an empty one. */
 export function tailOf(path: string): Happening[] {

@@ -76,9 +76,7 @@ async function packetFor(
   if (input.kind === 'prompt') {
     const prompt = await cleanQuery(input.prompt ?? '');
     if (!prompt.trim()) return { prompt };
-    const recent = await (input.turn
-      ? recentReported(runtime.store, session)
-      : recentIn(input.transcript, session, audience));
+    const recent = await (input.turn ? recentReported(runtime.store, session) : recentIn(input.transcript, session));
     return { prompt, packet: await inTime(call, input, (context) => forPrompt(context, audience, prompt, recent)) };
   }
   if (input.kind === 'failure') {
@@ -133,11 +131,9 @@ async function inTime(
   return (await until(hybrid, deadline)) ?? work(runtime.plain());
 }
 
-/** The last prompt and reply from the transcript's tail. What the tail shows as injected counts as given, as in a fork. */
-async function recentIn(transcript: string | undefined, session: Session, { given }: Audience): Promise<Recent> {
+/** The last prompt and reply from the transcript's tail. */
+async function recentIn(transcript: string | undefined, session: Session): Promise<Recent> {
   const tail = transcript ? tailOf(transcript) : [];
-  const current = tail.slice(tail.findLastIndex(({ kind }) => kind === 'compacted') + 1);
-  for (const happening of current) if (happening.kind === 'recalled') for (const id of happening.ids) given.add(id);
   const said = tail.filter((happening) => happening.kind === 'said');
   const answered = said.slice(0, said.findLastIndex(({ role }) => role === 'assistant') + 1);
   const last = [answered.findLast(({ role }) => role === 'user'), answered.at(-1)].filter((turn) => turn !== undefined);

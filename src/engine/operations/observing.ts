@@ -14,7 +14,7 @@ import { notes } from '../notes/commands.ts';
 import type { Checked } from '../schemas.ts';
 import { spokenIn } from '../spoken.ts';
 import type { Observed, Recollection } from '../views.ts';
-import { cleanQuery, record } from './recalling.ts';
+import { cleanQuery, givenIn, record } from './recalling.ts';
 
 const CLIENT = 'library';
 
@@ -84,7 +84,7 @@ async function accompany(call: Call, input: Checked<'accompany'>): Promise<Recol
   async function give(packet: Packet, prompt: string | null): Promise<void> {
     await record(runtime, packet, { audience, context: '', prompt, stores: !storesNothing(caller) });
     if (packet.text) texts.push(packet.text);
-    for (const { id } of packet.items.filter(({ given }) => given)) {
+    for (const { id } of givenIn(packet)) {
       ids.push(id);
       audience.given.add(shortId(id));
     }

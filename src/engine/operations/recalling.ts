@@ -25,7 +25,7 @@ export interface Delivery {
 
 export const cleanQuery = (text: string): Promise<string> => redact(withoutMachineText(text), LIMITS.queryCharacters);
 
-const givenIn = ({ items }: Packet): InjectedItem[] => items.filter(({ given }) => given);
+export const givenIn = ({ items }: Packet): InjectedItem[] => items.filter(({ given }) => given);
 
 /** Records that a packet was given: what the context now holds, why, and that its memories were of use. */
 export async function record(

@@ -93,6 +93,7 @@ export async function update(
       const context = { ...runtime.plain(), store };
       let memory = (await store.memories.get(found.id))!;
       if (fields.content && fields.content !== memory.content) {
+        await store.injections.release(memory.id, context.now);
         // New words are a new statement: the old exchange, cues and anchors no longer describe it.
         const confidence = caller.isModel ? Math.max(memory.confidence, CONFIDENCE.medium) : CONFIDENCE.high;
         const ownTags = memory.tags.filter((tag) => !tagsOf(memory.content).includes(tag));

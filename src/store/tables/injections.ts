@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { type Injection, shortId } from '../../records.ts';
 import type { Access } from '../backend.ts';
 import { codec } from '../schema.ts';
@@ -95,6 +96,17 @@ export class Injections {
       .where('owner', '=', owner)
       .where('session', '=', session)
       .where('context', '=', '')
+      .execute();
+  }
+
+  /** No context holds this item's new words, so each may be given it again. */
+  async release(id: string, at: number): Promise<void> {
+    const { db, owner } = this.#access;
+    await db
+      .updateTable('given')
+      .set({ context: sql`context || ${` edited ${at}`}` })
+      .where('owner', '=', owner)
+      .where('item', '=', shortId(id))
       .execute();
   }
 

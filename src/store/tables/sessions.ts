@@ -8,6 +8,14 @@ export type NewSession = Pick<Session, 'id' | 'project' | 'client' | 'mode' | 'f
 /** Background work that goes through a session's turns in order. */
 export type Task = { name: 'judge' | 'read' } | { name: 'embed'; model: string };
 
+export interface SessionFilter {
+  project?: string;
+  idPrefix?: string;
+  /** A person was there. */
+  attended?: boolean;
+  limit?: number;
+}
+
 const SESSION = codec<Session>(['files'], ['read_in_part']);
 const SOURCE = codec<Source>(['open_commands'], ['pending']);
 
@@ -63,17 +71,10 @@ export class Sessions {
   }
 
   /** Sessions that have turns, latest first. */
-  async list({
-    project,
-    idPrefix,
-    limit,
-  }: {
-    project?: string;
-    idPrefix?: string;
-    limit?: number;
-  } = {}): Promise<Session[]> {
+  async list({ project, idPrefix, attended, limit }: SessionFilter = {}): Promise<Session[]> {
     let query = this.#select().selectAll().where('turn_count', '>', 0).orderBy('last_at', 'desc');
     if (project !== undefined) query = query.where('project', '=', project);
+    if (attended) query = query.where('mode', '<>', 'headless');
     if (idPrefix) query = query.where(sql`substr(id, 1, ${sql.lit(idPrefix.length)})`, '=', idPrefix);
     return (await (limit ? query.limit(limit) : query).execute()).map(SESSION.decode);
   }

@@ -1,6 +1,6 @@
 import { change, supersede, withdraw } from '../../../capture/reconcile/history.ts';
 import type { Context } from '../../../context.ts';
-import { CONFIDENCE, type Conflict, isUnconfirmed, type Memory } from '../../../records.ts';
+import { CONFIDENCE, CONFIRMED_FROM, type Conflict, isUnconfirmed, type Memory } from '../../../records.ts';
 import { memoryPage } from '../../../store/browsing.ts';
 import { StetError } from '../../../system/errors.ts';
 import { type Call, findMemory } from '../../call.ts';
@@ -21,9 +21,6 @@ export interface Review {
   items: ReviewItem[];
 }
 
-/** Where `isUnconfirmed` draws its line. */
-const UNCONFIRMED_BELOW = 0.5;
-
 export async function review(call: Call, { all, limit }: Checked<'review'>): Promise<Review> {
   const { store } = call.runtime;
   const active = { projects: await scopeOf(call, all), statuses: ['active'] } as const;
@@ -31,7 +28,7 @@ export async function review(call: Call, { all, limit }: Checked<'review'>): Pro
   const conflicts = await store.relations.conflicts(active);
   const pairs = conflicts.slice(0, limit);
   const outdated = await memoryPage(store.access, { ...active, outdated: true }, window);
-  const doubtful = await memoryPage(store.access, { ...active, belowConfidence: UNCONFIRMED_BELOW }, window);
+  const doubtful = await memoryPage(store.access, { ...active, belowConfidence: CONFIRMED_FROM }, window);
   const ids = [...pairs.flatMap(({ memory, other }) => [memory, other]), ...outdated.ids, ...doubtful.ids];
   const records = new Map(
     (await presentMemories(store, await store.memories.byIds(ids))).map((record) => [record.id, record]),
