@@ -2,8 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordFault } from '../system/faults.ts';
 import { homeFolder, privateFolder } from '../system/paths.ts';
-import { HEARTBEAT_MS, kill, looksHung, readCard, writeCard } from '../worker/address.ts';
-import { isLocked, takeLock } from '../worker/lock.ts';
+import { writeCard } from '../worker/address.ts';
+import { isLocked, kill, takeLock } from '../worker/lock.ts';
+import { HEARTBEAT_MS, looksHung, readCard } from '../worker/protocol.ts';
 
 const home = privateFolder(homeFolder());
 process.title = 'stet-worker';

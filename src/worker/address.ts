@@ -1,31 +1,13 @@
-import { lstatSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { StetError } from '../system/errors.ts';
 import { privateFolder } from '../system/paths.ts';
+import { cardPath, readCard, type WorkerCard } from './protocol.ts';
 
-/** What a running worker says of itself, in a file of the store's folder that it touches every few seconds. */
-export interface WorkerCard {
-  pid: number;
-  address: string;
-}
+export { readCard };
 
 /** macOS allows 104 bytes. */
 const LONGEST_SOCKET_PATH = 100;
-
-export const HEARTBEAT_MS = 5000;
-const HUNG_AFTER_MS = 45_000;
-
-export const cardPath = (home: string): string => join(home, 'worker.json');
-
-/** Undefined too for a card that is being written or removed just now. */
-export function readCard(home: string): WorkerCard | undefined {
-  try {
-    const card: WorkerCard = JSON.parse(readFileSync(cardPath(home), 'utf8'));
-    return card.pid > 0 && typeof card.address === 'string' ? card : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** Makes this process the one that clients look for, and clears away what a killed worker left. */
 export function writeCard(home: string): WorkerCard {
@@ -41,18 +23,6 @@ export const hasSocketFile = (address: string): boolean => address.endsWith('.so
 export function removeSocket(address: string): void {
   if (hasSocketFile(address) && lstatSync(address, { throwIfNoEntry: false })?.isSocket())
     rmSync(address, { force: true });
-}
-
-export function looksHung(home: string): boolean {
-  return Date.now() - (statSync(cardPath(home), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > HUNG_AFTER_MS;
-}
-
-export function kill({ pid }: WorkerCard): void {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
-  }
 }
 
 /** Where a new worker listens. Outside the store's own folder the name is random, so nobody can be there first. */

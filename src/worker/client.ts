@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import type { Caller } from '../engine/caller.ts';
 import type { Operations, Output } from '../engine/engine.ts';
@@ -9,13 +8,11 @@ import { build } from '../system/build.ts';
 import { StetError } from '../system/errors.ts';
 import { faultsSince } from '../system/faults.ts';
 import { entryPath, packageRoot, privateFolder } from '../system/paths.ts';
-import { cardPath, HEARTBEAT_MS, kill, looksHung, readCard } from './address.ts';
-import { type Reply, type Request, receive, send } from './protocol.ts';
+import { HEARTBEAT_MS, looksHung, type Reply, type Request, readCard, receive, send } from './protocol.ts';
 
 /** Long enough for a hung worker to be noticed and replaced. */
 const START_WITHIN_MS = 60_000;
 const RESPAWN_EVERY_MS = 700;
-const STOP_WITHIN_MS = 8000;
 
 const sleep = (ms: number): Promise<void> => new Promise((done) => setTimeout(done, ms));
 
@@ -94,23 +91,13 @@ export class WorkerClient implements Operations {
 
   /** Ends the worker, by force if it does not go, and returns when it has gone. False if there was none. */
   async stop(): Promise<boolean> {
-    if (!existsSync(cardPath(this.#home))) return false;
-    // The lock tells of a worker that is still starting or no longer listens, as its socket cannot.
-    const { isLocked } = await import('./lock.ts');
-    const card = readCard(this.#home);
-    if (!card || !isLocked(this.#home)) return false;
-    const isThere = (): boolean => (readCard(this.#home) ?? card).pid === card.pid && isLocked(this.#home);
-    let asked = false;
-    for (const started = Date.now(); isThere(); await sleep(15)) {
-      const socket: Socket | undefined = asked ? undefined : await this.#dial();
+    const stopped = await (await import('./stop.ts')).stopWorker(this.#home, async () => {
+      const socket = await this.#dial();
       if (socket) void this.#ask(socket, { name: 'stop', caller: {}, input: {} });
-      asked ||= Boolean(socket);
-      if (Date.now() - started > 2 * STOP_WITHIN_MS)
-        throw new StetError('unavailable', `The worker, process ${card.pid}, could not be ended.`);
-      if (Date.now() - started > STOP_WITHIN_MS) kill(card);
-    }
+      return Boolean(socket);
+    });
     this.#socket?.destroy();
-    return true;
+    return stopped;
   }
 
   /** The new process makes sure, and ends the old one. */

@@ -1,6 +1,7 @@
 import { statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import type { WorkerCard } from './protocol.ts';
 
 export interface Lock {
   release(): void;
@@ -31,4 +32,12 @@ export function isLocked(home: string): boolean {
   const lock = takeLock(home, 0);
   lock?.release();
   return !lock;
+}
+
+export function kill({ pid }: WorkerCard): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+  }
 }

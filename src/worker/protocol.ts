@@ -1,9 +1,36 @@
-// One JSON value a line, in both directions.
+// How a client finds the worker, and how they speak: one JSON value a line, in both directions.
+import { readFileSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { join } from 'node:path';
 import type { Caller } from '../engine/caller.ts';
 import type { Progress } from '../engine/runtime.ts';
 import type { OperationName } from '../engine/schemas.ts';
 import type { ErrorCode } from '../system/errors.ts';
+
+/** What a running worker says of itself, in a file of the store's folder that it touches every few seconds. */
+export interface WorkerCard {
+  pid: number;
+  address: string;
+}
+
+export const HEARTBEAT_MS = 5000;
+const HUNG_AFTER_MS = 45_000;
+
+export const cardPath = (home: string): string => join(home, 'worker.json');
+
+/** Undefined too for a card that is being written or removed just now. */
+export function readCard(home: string): WorkerCard | undefined {
+  try {
+    const card: WorkerCard = JSON.parse(readFileSync(cardPath(home), 'utf8'));
+    return card.pid > 0 && typeof card.address === 'string' ? card : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function looksHung(home: string): boolean {
+  return Date.now() - (statSync(cardPath(home), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > HUNG_AFTER_MS;
+}
 
 export interface Request {
   id: number;

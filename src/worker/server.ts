@@ -10,9 +10,9 @@ import { messageOf, StetError } from '../system/errors.ts';
 import { recordFault } from '../system/faults.ts';
 import { Lane } from '../system/lane.ts';
 import { entryPath, packageRoot } from '../system/paths.ts';
-import { cardPath, HEARTBEAT_MS, hasSocketFile, removeSocket } from './address.ts';
+import { hasSocketFile, removeSocket } from './address.ts';
 import { takeNotes } from './inbox.ts';
-import { type Request, receive, send } from './protocol.ts';
+import { cardPath, HEARTBEAT_MS, type Request, receive, send } from './protocol.ts';
 
 /** Waiting work that no event announces, such as a reader's retry, is looked for this often. */
 const WAKE_EVERY_TICKS = 6;

@@ -50,6 +50,16 @@ test('one backup is taken a day, the latest three stay, and one precedes a migra
   if (!isWindows) expect(statSync(path).mode & 0o777).toBe(0o600);
 });
 
+test('rows that go without being forgotten leave the backups as they are', async () => {
+  const { engine, store, home, talk, call } = await testEngine({ embedder: () => undefined });
+  await talk(1, ['what does the zeppelin weigh?'], ['and the gondola?']);
+  await call('forget', { id: (await store.turns.list({}))[0].id });
+  const { path } = await call('backup');
+  await store.turns.remove((await store.turns.list({})).slice(0, 1));
+  await upkeep(engine.runtime, false);
+  expect(backupsOf(join(home, 'stet.db')).map((backup) => backup.path)).toContain(path);
+});
+
 test('a restore goes back, can be undone, and brings back nothing that was forgotten', async () => {
   const box = keywordBox();
   const copy = join(box.root, '我的 copy.db');

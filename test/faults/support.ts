@@ -7,7 +7,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import Sqlite from 'better-sqlite3';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { packageRoot } from '../../src/system/paths.ts';
-import { readCard } from '../../src/worker/address.ts';
+import { readCard } from '../../src/worker/protocol.ts';
 import { BIN, sandbox } from '../support/sandbox.ts';
 import { scratch } from '../support/scratch.ts';
 

@@ -128,7 +128,7 @@ function backendOn(path: string, open: () => Sqlite.Database): Backend {
   // A copy under way holds the log, so a checkpoint beside it would wait in vain, with the process blocked.
   const lane = new Lane();
 
-  /** Keys are never used twice, so this is how many turns and memories have ever been erased. */
+  /** Keys are never used twice, so this is how many turns and memories have ever been deleted. */
   async function erasures(): Promise<{ erased: number; scrubbed: number }> {
     const { rows } = await sql<{ erased: number; scrubbed: number }>`
       select (select total(seq) from sqlite_sequence where name in ('turns', 'memories'))
@@ -137,11 +137,11 @@ function backendOn(path: string, open: () => Sqlite.Database): Backend {
     return rows[0]!;
   }
 
-  async function scrub(): Promise<void> {
+  async function scrub(withBackups: boolean): Promise<void> {
     const { erased } = await erasures();
     await index.purge(db);
     const isFolded = await checkpoint();
-    await backups?.replaceAll();
+    if (withBackups) await backups?.replaceAll();
     if (!isFolded)
       throw new StetError(
         'unavailable',
@@ -150,7 +150,7 @@ function backendOn(path: string, open: () => Sqlite.Database): Backend {
     await sql`pragma user_version = ${sql.lit(erased)}`.execute(db);
   }
 
-  return {
+  const backend: Backend = {
     db,
     index,
     keyColumn: 'integer primary key autoincrement',
@@ -163,12 +163,13 @@ function backendOn(path: string, open: () => Sqlite.Database): Backend {
       keepUp: (now) =>
         lane.run(async () => {
           const { erased, scrubbed } = await erasures();
-          if (erased > scrubbed) await scrub();
+          // Rows also go when a note is rewritten, which is no reason to give up the backups.
+          if (erased > scrubbed) await scrub(await backups.holdForgotten(backend));
           await backups.keepUp(now);
         }),
     },
     beforeMigration: async () => void (await backups?.take('migration')),
-    scrub: () => lane.run(scrub),
+    scrub: () => lane.run(() => scrub(true)),
     tidy: () => lane.run(async () => void (await checkpoint())),
     explain: (error) => explained(error, path),
     async damage() {
@@ -183,4 +184,5 @@ function backendOn(path: string, open: () => Sqlite.Database): Backend {
         .filter((finding) => finding !== 'ok');
     },
   };
+  return backend;
 }

@@ -7,10 +7,11 @@ import { sql } from 'kysely';
 import writeFileAtomic from 'write-file-atomic';
 import { StetError } from '../../system/errors.ts';
 import { privateFolder } from '../../system/paths.ts';
-import type { Backup } from '../backend.ts';
+import type { Backend, Backup } from '../backend.ts';
 import type { Db } from '../schema.ts';
 import { DAY_MS } from '../tables/projects.ts';
-import { openToRead, reading } from './file.ts';
+import { Tombstones } from '../tables/tombstones.ts';
+import { eachRow, openToRead, reading } from './file.ts';
 import { REFUSALS_SUMMARY, refusalsIn } from './refusals.ts';
 
 /** How many of each kind stay. */
@@ -117,6 +118,28 @@ export class BackupFolder {
     this.#triedAt = now;
     this.#removePartials(RETRY_MS);
     await this.take('daily', undefined, now);
+  }
+
+  /** Whether any backup has a memory or a turn that the store has a tombstone for. */
+  async holdForgotten(backend: Backend): Promise<boolean> {
+    const db = this.#db;
+    for (const { owner } of await db.selectFrom('tombstones').select('owner').distinct().execute()) {
+      const tombstones = new Tombstones({ db, owner, backend });
+      for (const [kind, table] of [
+        ['memory', 'memories'],
+        ['turn', 'turns'],
+      ] as const) {
+        const query = `select id from ${table} where owner = ?`;
+        const gone = new Set<string>();
+        for (const { path } of backupsOf(this.#store)) {
+          eachRow(path, query, ({ id }) => gone.add(String(id)), [owner]);
+          await setImmediate();
+        }
+        eachRow(this.#store, query, ({ id }) => gone.delete(String(id)), [owner]);
+        if ((await tombstones.find(kind, [...gone])).size) return true;
+      }
+    }
+    return false;
   }
 
   /**

@@ -1,8 +1,10 @@
 // A store's file, as something to look into and to explain the faults of.
-import { rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { StetError } from '../../system/errors.ts';
+
+export type Row = Record<string, unknown>;
 
 const REPLACING_MS = { notice: 200, longest: 10_000 };
 
@@ -17,6 +19,23 @@ export function reading<T>(path: string, work: (file: Sqlite.Database) => T): T 
     return work(file);
   } finally {
     file.close();
+  }
+}
+
+/** Hands over a query's rows up to the first that cannot be read, and says whether that was all of them. */
+export function eachRow(path: string, query: string, onRow: (row: Row) => void, values: string[] = []): boolean {
+  if (!existsSync(path)) return false;
+  try {
+    reading(path, (file) => {
+      // SQLite then reads a file that is shorter than its header says.
+      file.unsafeMode().pragma('writable_schema = on');
+      for (const row of file.prepare<string[], Row>(query).iterate(...values)) onRow(row);
+    });
+    return true;
+  } catch (error) {
+    // A lock or a full disk is no damage, and must not be taken for the end of what can be read.
+    if (/^SQLITE_(?:CORRUPT|NOTADB|ERROR|CONSTRAINT|MISMATCH|TOOBIG)/.test(codeOf(error))) return false;
+    throw error;
   }
 }
 

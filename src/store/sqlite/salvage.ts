@@ -1,31 +1,11 @@
 // Reading what can still be read from a store that may be damaged. The file is never written to.
-import { existsSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { refusalsPath } from './backups.ts';
-import { codeOf, reading } from './file.ts';
+import { eachRow, type Row } from './file.ts';
 import { applyRefusals, keptRefusals, refusalsIn } from './refusals.ts';
-
-type Row = Record<string, unknown>;
 
 /** The tables that are made again from the others, and SQLite's own. */
 const DERIVED = /^(?:sqlite_|(?:turn|memory)_(?:terms|vocabulary)|(?:vectors|spaces|shelves|schema_version)$)/;
-
-/** Hands over a query's rows up to the first that cannot be read, and says whether that was all of them. */
-function eachRow(path: string, query: string, onRow: (row: Row) => void): boolean {
-  if (!existsSync(path)) return false;
-  try {
-    reading(path, (file) => {
-      // SQLite then reads a file that is shorter than its header says.
-      file.unsafeMode().pragma('writable_schema = on');
-      for (const row of file.prepare<[], Row>(query).iterate()) onRow(row);
-    });
-    return true;
-  } catch (error) {
-    // A lock or a full disk is no damage, and must not be taken for the end of what can be read.
-    if (/^SQLITE_(?:CORRUPT|NOTADB|ERROR|CONSTRAINT|MISMATCH|TOOBIG)/.test(codeOf(error))) return false;
-    throw error;
-  }
-}
 
 function writing<T>(path: string, work: (file: Sqlite.Database) => T): T {
   const file = new Sqlite(path, { fileMustExist: true });
