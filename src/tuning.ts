@@ -89,6 +89,10 @@ export const GATE = {
   share: 0.025,
   /** A quote is dropped if a memory or a later turn is this near to it. Tuned. */
   covered: 0.55,
+  /** A turn is quoted only from among this many best items, and only if it may last or has this share of the prompt's rare words. Tuned. */
+  quotesAmong: 5,
+  leastWorth: 0.2,
+  answerOverlap: 0.5,
   /** An item is withheld if one of this many best is later, announces a change, and is this near to it. Tuned. */
   overtakers: 4,
   overtaken: 0.3,

@@ -55,7 +55,7 @@ export async function forPrompt(context: Context, audience: Audience, text: stri
       if (place < LOGGED) packing.withhold({ id, kind, reason: objection, scores });
     } else if (quote)
       packing.offer({ id, kind, reason: 'bears on the prompt', line: quoteLine(quote), scores }, tokens);
-    else {
+    else if (memory) {
       // Of two that may contradict each other, the later comes first, and the earlier never without it.
       const later = await context.store.memories.byIds(
         conflicts.filter(({ other }) => other === id).map((conflict) => conflict.memory),

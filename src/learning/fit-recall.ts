@@ -61,7 +61,7 @@ async function askOfWhole(context: Context, project: TrainingProject): Promise<A
       context,
       name,
       prompt,
-      ({ id, quote }) => (quote ? exchanges.get(placeKey(quote.turn)) : labels.get(id)) ?? [],
+      ({ id, turn }) => (turn ? exchanges.get(placeKey(turn)) : labels.get(id)) ?? [],
     );
     asked.push({ ...one, label: Boolean(prompt.needs?.length), weight: 1 });
   }

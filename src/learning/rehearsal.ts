@@ -11,7 +11,7 @@ import { scored, statementsOf } from '../capture/judge/sentences.ts';
 import { neighboursOf } from '../capture/reconcile/neighbours.ts';
 import { saveCandidate } from '../capture/reconcile/reconcile.ts';
 import type { Context } from '../context.ts';
-import type { Found } from '../recall/gather.ts';
+import type { Found } from '../recall/found.ts';
 import { gather } from '../recall/gather.ts';
 import { promptQuery, type Query } from '../recall/query.ts';
 import { CONFIDENCE, type Memory } from '../records.ts';

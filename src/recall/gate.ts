@@ -1,10 +1,8 @@
 import { cuesIn } from '../language/cues.ts';
 import { ends, tokensOf } from '../language/size.ts';
 import { type Features, flags, wordBag } from '../learning/linear.ts';
-import type { Found } from './gather.ts';
+import type { Ranked } from './found.ts';
 import type { Query } from './query.ts';
-
-export type Ranked = Found & { score: number };
 
 /** The places whose scores stand for "nothing in particular". */
 const BACKGROUND = [4, 12] as const;
@@ -34,7 +32,7 @@ export function needFeatures(
       best: (best?.score ?? 0) / 3,
       lead: best && second ? Math.min(4, best.score - second.score) / 2 : 0,
       standsOut: best && background !== undefined ? (best.score - background) / 3 : 0,
-      bestIsQuote: Boolean(best?.quote),
+      bestIsQuote: Boolean(best?.turn),
       ...Object.fromEntries(
         ['bestMeaning', 'keyword', 'coverage', 'meaningBefore', 'meaningAcrossLanguages'].map((name) => [
           name,

@@ -4,28 +4,25 @@ import { says } from '../language/cues.ts';
 import { languageOf } from '../language/fold.ts';
 import { tokensOf } from '../language/size.ts';
 import { dot, meanOf } from '../models/vectors.ts';
-import { GLOBAL, type Memory, type Turn } from '../records.ts';
+import { GLOBAL, type Turn } from '../records.ts';
 import { indexedText } from '../store/tables/memories.ts';
 import { DEPTH } from '../tuning.ts';
 import { KeywordScorer } from './bm25.ts';
+import type { Found } from './found.ts';
 import type { Query } from './query.ts';
-import { type Quote, quotable, quoteFrom } from './quotes.ts';
+import { quotable } from './quotes.ts';
 import { Retrieval } from './retrieve.ts';
-
-/** A memory or a quote that a prompt might be given, with what the ranker sees of it. */
-export type Found = ({ memory: Memory; quote?: undefined } | { quote: Quote; memory?: undefined }) & {
-  id: string;
-  vector: Float32Array | undefined;
-  values: Record<string, number>;
-};
 
 export interface Gathered {
   found: Found[];
   /** How many memories there were to choose from. */
   stored: number;
+  /** Weighs the prompt's words by their rarity among turns. */
+  turnScorer: KeywordScorer;
 }
 
 const QUOTES = 3;
+const READ_CHARACTERS = 1000;
 /** Cosines are scaled so that the ranker's weights are all of one size. */
 const COSINE = 5;
 
@@ -38,9 +35,11 @@ export async function gather(context: Context, project: string, query: Query, se
     ...query.terms,
     ...(before?.terms ?? []),
   ]);
-  const turnIndex = await Retrieval.open(context, { kind: 'turn', projects: [project] }, query.terms);
+  // A single Han character is in too many turns to be worth counting.
+  const turnTerms = query.terms.filter((term) => term.length > 1);
+  const turnIndex = await Retrieval.open(context, { kind: 'turn', projects: [project] }, turnTerms);
   const fewer = { ...DEPTH.promptMemories, candidates: DEPTH.promptMemories.candidates / 2 };
-  const turnKeys = await turnIndex.byKeyword(query.terms, DEPTH.promptTurns);
+  const turnKeys = await turnIndex.byKeyword(turnTerms, DEPTH.promptTurns);
   const memoryKeys = await memoryIndex.candidates(query, DEPTH.promptMemories);
   if (before) memoryKeys.push(...(await memoryIndex.candidates(before, fewer)));
   const [vector, beforeVector] = [await query.vector, await before?.vector];
@@ -100,10 +99,10 @@ export async function gather(context: Context, project: string, query: Query, se
     };
   });
 
-  const turnScorer = new KeywordScorer(query.terms, turnIndex.statistics);
+  const turnScorer = new KeywordScorer(turnTerms, turnIndex.statistics);
   const turnVectors = await turnIndex.vectors(turnKeys);
   const promise = (turn: Turn): number =>
-    cosine(vector, turnVectors.get(turn.n)) + turnScorer.coverage(turn.content) * 3;
+    cosine(vector, turnVectors.get(turn.n)) + turnScorer.coverage(turn.content.slice(0, READ_CHARACTERS)) * 3;
   const turns = (await quotable(store, await store.turns.byKeys(turnKeys, [project]), session)).map((turn) => ({
     turn,
     promise: promise(turn),
@@ -114,14 +113,13 @@ export async function gather(context: Context, project: string, query: Query, se
   );
   for (const [best] of [...byExchange.values()].slice(0, QUOTES)) {
     const { turn } = best!;
-    const quote = await quoteFrom(store, turn, turnScorer);
-    if (!quote) continue;
-    const vectors = turnVectors.get(turn.n);
-    const values = {
-      ...measure(quote.text, `${turn.content.slice(0, 1000)}\n${quote.text}`, vectors, turnScorer),
-      quote: 1,
-    };
-    found.push({ id: turn.id, quote, vector: vectors?.[0], values });
+    const [text, vectors] = [turn.content.slice(0, READ_CHARACTERS), turnVectors.get(turn.n)];
+    found.push({
+      id: turn.id,
+      turn,
+      vector: vectors?.[0],
+      values: { ...measure(text, text, vectors, turnScorer), quote: 1 },
+    });
   }
-  return { found, stored: memoryIndex.shelves.documents };
+  return { found, stored: memoryIndex.shelves.documents, turnScorer };
 }

@@ -12,6 +12,8 @@ export interface Quote {
   text: string;
   /** The judge's belief that the quoted words last. */
   worth: number;
+  /** The share of the prompt's rare words that it has. */
+  overlap: number;
   byPerson: boolean;
 }
 
@@ -53,5 +55,11 @@ export async function quoteFrom(store: Store, turn: Turn, scorer: KeywordScorer)
       .filter(({ features }) => draft.statements.some((one) => one.features === features))
       .map(({ belief }) => belief),
   );
-  return { turn, text: clip(draft.content, BUDGET.quoteTokens), worth, byPerson: draft.byPerson };
+  return {
+    turn,
+    text: clip(draft.content, BUDGET.quoteTokens),
+    worth,
+    overlap: scorer.coverage(draft.content),
+    byPerson: draft.byPerson,
+  };
 }

@@ -1,17 +1,17 @@
 import { posix } from 'node:path';
 import { type Context, modelFor } from '../context.ts';
-import { contrasts, cuesIn, says } from '../language/cues.ts';
+import { says } from '../language/cues.ts';
 import { type Linear, logit, probability } from '../learning/linear.ts';
-import { dot } from '../models/vectors.ts';
 import { isUnconfirmed, type Memory } from '../records.ts';
 import { GATE } from '../tuning.ts';
+import type { KeywordScorer } from './bm25.ts';
 import { freshness } from './decay.ts';
-import { needFeatures, type Ranked } from './gate.ts';
-import { type Found, gather } from './gather.ts';
+import { byScore, type Found, isCurrent, type Ranked } from './found.ts';
+import { needFeatures } from './gate.ts';
+import { gather } from './gather.ts';
+import { type Objection, objectionTo } from './objections.ts';
 import type { Query } from './query.ts';
-
-/** Why an item that was found is not to be given. */
-export type Objection = 'superseded' | 'archived' | 'withdrawn' | 'covered' | 'overtaken' | 'weak' | 'not needed';
+import { quoteFrom } from './quotes.ts';
 
 export type Weighed = Ranked & {
   /** Its share of the ranker's belief. */
@@ -26,9 +26,6 @@ export interface Recalled {
   items: Weighed[];
 }
 
-const byScore = (a: Ranked, b: Ranked): number => b.score - a.score;
-const isCurrent = ({ memory }: Found): boolean => !memory || memory.status === 'active';
-
 /** The ranker's order, before age, confidence and links are counted. */
 export function ranked(model: Linear, found: Found[]): Ranked[] {
   return found.map((item) => ({ ...item, score: logit(model, item) })).sort(byScore);
@@ -36,13 +33,13 @@ export function ranked(model: Linear, found: Found[]): Ranked[] {
 
 /** Per-prompt recall: gather, rank, ask whether this prompt needs memory at all, then which items earn a place. */
 export async function recall(context: Context, project: string, query: Query, session?: string): Promise<Recalled> {
-  const { found, stored } = await gather(context, project, query, session);
+  const { found, stored, turnScorer } = await gather(context, project, query, session);
   const all = await withSuccessors(context, ranked(modelFor(context, 'rank'), found));
   const current = all.filter(isCurrent);
   const belief = probability(modelFor(context, 'need'), needFeatures(query, await query.vector, current, stored));
   const need = current.length && !says(query.text, 'pleasantry') ? belief : 0;
   const needed = need >= GATE.need;
-  const items = needed ? await adjusted(context, project, query, all) : all;
+  const items = needed ? await adjusted(context, project, query, await withQuotes(context, all, turnScorer)) : all;
 
   const top = items.find(isCurrent)?.score ?? 0;
   const total = items.filter(isCurrent).reduce((sum, { score }) => sum + Math.exp(score - top), 0) || 1;
@@ -50,49 +47,18 @@ export async function recall(context: Context, project: string, query: Query, se
     need,
     items: items.map((item) => {
       const share = Math.exp(Math.min(0, item.score - top)) / total;
-      return { ...item, share, objection: objectionTo(item, share, items) ?? (needed ? undefined : 'not needed') };
+      return { ...item, share, objection: needed || !isCurrent(item) ? objectionTo(item, share, items) : 'not needed' };
     }),
   };
 }
 
-function objectionTo(item: Ranked, share: number, all: Ranked[]): Objection | undefined {
-  if (item.memory && item.memory.status !== 'active') return item.memory.status;
-  if (item.quote && all.some((other) => covers(other, item))) return 'covered';
-  if (
-    all
-      .filter(isCurrent)
-      .slice(0, GATE.overtakers)
-      .some((other) => overtakes(other, item))
-  )
-    return 'overtaken';
-  return share < GATE.share ? 'weak' : undefined;
-}
-
-const timeOf = ({ memory, quote }: Found): number => (memory ? memory.stated_at : quote.turn.at);
-
-/**
- * The reconciler misses a change that shares few words with what it replaces. When one prompt calls up both, that is
- * the missing sign that they are about one thing, and a stale item is worse than a missing one.
- */
-function overtakes(later: Ranked, earlier: Ranked): boolean {
-  if (timeOf(later) <= timeOf(earlier) || earlier.memory?.pinned || !later.vector || !earlier.vector) return false;
-  if (later.memory && (isUnconfirmed(later.memory) || later.memory.created_at <= timeOf(earlier))) return false;
-  const [now, then] = [later, earlier].map(({ memory, quote }) => (memory ? memory.content : quote.text)) as [
-    string,
-    string,
-  ];
-  return (
-    dot(later.vector, earlier.vector) >= GATE.overtaken &&
-    cuesIn(now, ['overturn', 'former']).length > 0 &&
-    !contrasts(then, now)
-  );
-}
-
-/** Nothing keeps a quote true, so it gives way to whatever was said on its subject later, or was ever replaced. */
-function covers(other: Ranked, item: Ranked): boolean {
-  const { vector } = item;
-  if (timeOf(other) <= timeOf(item) && isCurrent(other)) return false;
-  return other.vector && vector ? dot(other.vector, vector) >= GATE.covered : other.values.coverage! >= 1.5;
+async function withQuotes({ store }: Context, items: Ranked[], scorer: KeywordScorer): Promise<Ranked[]> {
+  const quoted: Ranked[] = [];
+  for (const [place, item] of items.entries())
+    quoted.push(
+      item.turn && place < GATE.quotesAmong ? { ...item, quote: await quoteFrom(store, item.turn, scorer) } : item,
+    );
+  return quoted;
 }
 
 /** An update often lacks the words of what it replaced, so a replaced memory's score passes to the one that holds. */
@@ -137,7 +103,7 @@ async function adjusted(
     .map((item) => {
       const { memory } = item;
       const adjustments: Record<string, number> = !memory
-        ? { worth: GATE.quoteBonus + GATE.quoteWorth * Math.log(item.quote.worth + 0.01) }
+        ? { worth: GATE.quoteBonus + GATE.quoteWorth * Math.log((item.quote?.worth ?? 0) + 0.01) }
         : {
             age: -GATE.coldPenalty * (1 - freshness(memory, days, settings)),
             unconfirmed: isUnconfirmed(memory) ? -GATE.unconfirmedPenalty : 0,

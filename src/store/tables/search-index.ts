@@ -14,7 +14,7 @@ export interface TermStatistics {
 }
 
 /** Counting a common term is slow and its count moves little, so it is kept until its shelf has changed by a tenth. */
-const COMMON = 100;
+const COMMON = 12;
 const remembered = new WeakMap<object, Map<string, { documents: number; counts: Map<string, number> }>>();
 
 /** The keyword and vector indexes, over one or more of an owner's projects. */

@@ -1,0 +1,40 @@
+import { contrasts, cuesIn } from '../language/cues.ts';
+import { dot } from '../models/vectors.ts';
+import { isUnconfirmed } from '../records.ts';
+import { GATE } from '../tuning.ts';
+import { type Found, isCurrent, type Ranked } from './found.ts';
+
+/** Why an item that was found is not to be given. */
+export type Objection = 'superseded' | 'archived' | 'withdrawn' | 'covered' | 'overtaken' | 'weak' | 'not needed';
+
+const timeOf = ({ memory, turn }: Found): number => (memory ? memory.stated_at : turn.at);
+const textOf = ({ memory, quote }: Found): string => memory?.content ?? quote?.text ?? '';
+
+/** `all` is everything that was found, best first, and `share` the item's part of the ranker's belief. */
+export function objectionTo(item: Ranked, share: number, all: Ranked[]): Objection | undefined {
+  if (item.memory && item.memory.status !== 'active') return item.memory.status;
+  if (share < GATE.share || (item.turn && (item.quote?.worth ?? 0) < GATE.leastWorth && !isAnswer(item))) return 'weak';
+  if (item.turn && all.some((other) => covers(other, item))) return 'covered';
+  const leading = all.filter(isCurrent).slice(0, GATE.overtakers);
+  return leading.some((other) => overtakes(other, item)) ? 'overtaken' : undefined;
+}
+
+/** Words that would not last are still worth quoting if they are just what was asked about. */
+const isAnswer = ({ quote }: Ranked): boolean => (quote?.overlap ?? 0) >= GATE.answerOverlap;
+
+/** Nothing keeps a quote true, so it gives way to whatever was said on its subject later, or was ever replaced. */
+function covers(other: Ranked, item: Ranked): boolean {
+  if (timeOf(other) <= timeOf(item) && isCurrent(other)) return false;
+  return other.vector && item.vector ? dot(other.vector, item.vector) >= GATE.covered : other.values.coverage! >= 1.5;
+}
+
+/**
+ * The reconciler misses a change that shares few words with what it replaces. When one prompt calls up both, that is
+ * the missing sign that they are about one thing, and a stale item is worse than a missing one.
+ */
+function overtakes(later: Ranked, earlier: Ranked): boolean {
+  if (timeOf(later) <= timeOf(earlier) || earlier.memory?.pinned || !later.vector || !earlier.vector) return false;
+  if (later.memory && (isUnconfirmed(later.memory) || later.memory.created_at <= timeOf(earlier))) return false;
+  if (dot(later.vector, earlier.vector) < GATE.overtaken) return false;
+  return cuesIn(textOf(later), ['overturn', 'former']).length > 0 && !contrasts(textOf(earlier), textOf(later));
+}
