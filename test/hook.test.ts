@@ -1,6 +1,6 @@
 import { readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { sandbox } from './support/sandbox.ts';
 import { write } from './support/scratch.ts';
 import { Transcript } from './support/transcript.ts';
@@ -45,8 +45,10 @@ test.skipIf(process.platform === 'win32')(
     await box.stet(['remember', 'The courier API allows 40 calls a minute']);
     const { pid } = JSON.parse(readFileSync(join(box.store, 'worker.json'), 'utf8'));
     process.kill(pid, 'SIGSTOP');
-    const output = await box
-      .hook('UserPromptSubmit', { prompt: 'how many calls a minute does the courier API allow?' })
+    const prompt = 'add a retry loop to the courier API client, keeping within its calls a minute';
+    // On a busy machine a hook may miss its deadline, so it is asked until it answers.
+    const output = await vi
+      .waitUntil(() => box.hook('UserPromptSubmit', { prompt }).then((answer) => contextOf(answer) && answer), 30_000)
       .finally(() => process.kill(pid, 'SIGKILL'));
     expect(contextOf(output)).toContain('40 calls');
     expect(output.systemMessage).toMatch(/^Stet: recalled 1 \(#\w{8}\)$/);

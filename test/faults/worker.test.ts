@@ -150,8 +150,8 @@ test('Windows: hooks need no shell whatever the home is called, and the worker l
   const home = 'C:\\Users\\张 三';
   const launch = { command: `${home}\\node.exe`, args: [`${home}\\stet.mjs`] };
   const hooks = claudeCodeInstaller
-    .files(launch)
-    .flatMap(({ entries }) => entries.flatMap(({ value }) => value.hooks ?? []));
+    .files(launch, { jsonFile: (_path, _summary, entries) => ({ entries }) })
+    .flatMap(({ entries = [] }) => entries.flatMap(({ value }) => value.hooks ?? []));
   const commands = hooks.filter(({ type }) => type === 'command');
   expect(commands.length).toBeGreaterThan(0);
   for (const hook of commands) expect(hook).toMatchObject({ command: launch.command, args: [...launch.args, 'hook'] });
