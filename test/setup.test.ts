@@ -155,3 +155,27 @@ test('an endpoint that returns the wrong dimension is refused, and not saved', a
   });
   expect(existsSync(join(box.store, 'config.json'))).toBe(false);
 });
+
+test('connects only the clients named, passes over claude-mem if told to, and the doctor accepts that', async () => {
+  const box = sandbox({ CLAUDE_MEM_DATA_DIR: '' });
+  write(join(box.home, '.codex', 'config.toml'), '');
+  claudeMem(join(box.home, '.claude-mem', 'claude-mem.db')).session('a', 'shop', {
+    observations: [{ type: 'decision', title: 'Totals are integer cents' }],
+  });
+  expect((await box.run(['setup', '--yes', '--clients', 'vim'])).stderr).toContain('There is no client "vim"');
+  expect((await box.run(['setup', '--yes', '--clients', 'cursor'])).stderr).toContain('Cursor was not found');
+
+  expect(await box.stet(['setup', '--yes', '--no-claude-mem', '--clients', 'codex'])).toMatch(
+    /learned 0 things[\s\S]*run \/hooks once/,
+  );
+  expect(existsSync(settingsIn(box))).toBe(false);
+  expect(await box.stet(['doctor'])).toContain('Claude Code is not connected');
+  rmSync(join(box.home, '.codex', 'hooks.json'));
+  expect(await box.run(['doctor'])).toMatchObject({ code: 1, stdout: expect.stringContaining('hooks.json lacks') });
+});
+
+test('the doctor accepts the plugin alone', async () => {
+  const box = sandbox();
+  write(settingsIn(box), JSON.stringify({ enabledPlugins: { 'stet@stet': true } }));
+  expect(await box.stet(['doctor'])).toContain('Claude Code is connected by the plugin');
+});

@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync, statSync } from 'node:fs';
-import { managedFiles } from '../clients/installers.ts';
+import { claudeCodeInstaller } from '../clients/claude-code/install.ts';
+import { pluginIsEnabled } from '../clients/claude-code/plugin.ts';
+import { chosenInstallers, managedFiles } from '../clients/installers.ts';
 import { storePath } from '../engine/open.ts';
 import type { Health } from '../engine/operations/inspecting.ts';
 import { launch } from '../install/launcher.ts';
-import { isInstalled } from '../install/plan.ts';
+import { type Installer, isInstalled, planUninstall } from '../install/plan.ts';
 import { modelPaths } from '../models/local/granite.ts';
 import { damagedModelFiles } from '../models/local/prepare.ts';
 import { readSettings } from '../settings.ts';
@@ -31,12 +33,26 @@ const SHOWN_FAULTS = 5;
 const either = (ok: boolean, good: string, bad: string): Omit<Finding, 'check'> =>
   ok ? { level: 'ok', message: good } : { level: 'fault', message: bad };
 
-const clients: Check = async () =>
-  managedFiles().map((file) =>
-    either(isInstalled(file), `${file.path} is set up`, `${file.path} lacks ${file.summary}. Run \`stet setup\`.`),
-  );
+/** The clients whose files hold anything of Stet's. The person may have left the others out. */
+const connected = (home: string): Installer[] =>
+  chosenInstallers().filter((installer) => planUninstall(home, managedFiles([installer])).length);
 
-const launcher: Check = async () => {
+const clients: Check = async ({ home }) => {
+  const [setUp, hasPlugin] = [connected(home), pluginIsEnabled()];
+  return chosenInstallers().flatMap((installer) => {
+    if (setUp.includes(installer) || (!setUp.length && !hasPlugin))
+      return managedFiles([installer]).map((file) =>
+        either(isInstalled(file), `${file.path} is set up`, `${file.path} lacks ${file.summary}. Run \`stet setup\`.`),
+      );
+    return installer === claudeCodeInstaller && hasPlugin
+      ? { level: 'ok', message: `${installer.name} is connected by the plugin` }
+      : { level: 'warning', message: `${installer.name} is not connected. \`stet setup\` connects it.` };
+  });
+};
+
+const launcher: Check = async ({ home }) => {
+  // The plugin runs the `stet` on the PATH.
+  if (pluginIsEnabled() && !connected(home).length) return [];
   const { command, args } = launch();
   const { status, stdout } = spawnSync(command, [...args, '--version'], { encoding: 'utf8', timeout: 20_000 });
   return [

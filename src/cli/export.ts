@@ -11,9 +11,9 @@ import {
 } from '../capture/importers/export-format.ts';
 import type { Output } from '../engine/engine.ts';
 import type { Input } from '../engine/schemas.ts';
-import { GLOBAL, MEMORY_TYPES, type MemoryType, shortId } from '../records.ts';
+import { GLOBAL, isUnconfirmed, MEMORY_TYPES, type MemoryType, shortId } from '../records.ts';
 import { StetError } from '../system/errors.ts';
-import { day, oneLine, say } from './terminal.ts';
+import { day, oneLine } from './terminal.ts';
 
 type Request = Omit<Input<'export'>, 'all'>;
 export type FetchPage = (request: Request) => Promise<Output<'export'>>;
@@ -75,7 +75,7 @@ function bullet(memory: Written<'memory'>): string {
     memory.status !== 'active' && memory.status,
     memory.superseded_by && `by ${shortId(memory.superseded_by)}`,
     memory.pinned && 'pinned',
-    memory.confidence < 0.5 && 'unconfirmed',
+    isUnconfirmed(memory) && 'unconfirmed',
     memory.outdated && `${memory.outdated} is gone`,
     memory.tags.length > 0 && `tags: ${memory.tags.join(', ')}`,
   ];
@@ -118,15 +118,7 @@ export async function* markdown(fetch: FetchPage, withConversations: boolean): A
 
 /** A file is for its owner alone, and takes the place of an older one only once it is whole. */
 export async function writeOut(text: AsyncIterable<string>, path: string | undefined): Promise<void> {
-  if (!path) {
-    // A reader that has seen enough is no fault, but a full disk must not pass for a finished export.
-    process.stdout.prependListener('error', (error: NodeJS.ErrnoException) => {
-      if (error.code === 'EPIPE') return;
-      say(`stet: The export is incomplete: ${error.message}`);
-      process.exit(1);
-    });
-    return pipeline(text, process.stdout, { end: false });
-  }
+  if (!path) return pipeline(text, process.stdout, { end: false });
   if (!existsSync(dirname(path))) throw new StetError('not-found', `There is no folder ${dirname(path)} to write to.`);
   // Moving a file into the place of a device or a pipe would replace it.
   if (statSync(path, { throwIfNoEntry: false })?.isFile() === false)

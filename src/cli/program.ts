@@ -37,8 +37,12 @@ export function program(): Command {
 }
 
 export async function runProgram(): Promise<void> {
-  // As when the output goes to `head`.
-  process.stdout.on('error', () => process.exit(0));
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    // A reader that has seen enough, such as `head`, is no fault. A full disk must not pass for success.
+    if (error.code === 'EPIPE') process.exit(0);
+    console.error(`stet: The output is incomplete: ${error.message}`);
+    process.exit(1);
+  });
   try {
     await program().parseAsync();
   } catch (error) {

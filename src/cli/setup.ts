@@ -1,32 +1,27 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import writeFileAtomic from 'write-file-atomic';
 import type { Estimate } from '../capture/reader/spending.ts';
 import { transcriptsFolder } from '../clients/claude-code/install.ts';
-import { managedFiles } from '../clients/installers.ts';
+import { chosenInstallers, managedFiles } from '../clients/installers.ts';
 import type { StatusReport } from '../engine/operations/inspecting.ts';
 import { installLauncher, removeLauncher } from '../install/launcher.ts';
 import { apply, planInstall, planUninstall } from '../install/plan.ts';
 import { EndpointEmbedder } from '../models/endpoint-embedder.ts';
 import { localModelIsReady } from '../models/local/local-embedder.ts';
-import {
-  changedSettings,
-  checkedSettings,
-  readSettings,
-  type Settings,
-  settingsPath,
-  storedSettings,
-} from '../settings.ts';
+import { changedSettings, checkedSettings, readSettings, type Settings, settingsPath } from '../settings.ts';
 import { messageOf, StetError } from '../system/errors.ts';
-import { cacheFolder, privateFolder } from '../system/paths.ts';
+import { cacheFolder } from '../system/paths.ts';
 import type { Run } from './command.ts';
 import { sayProblems } from './commands/transfer.ts';
+import { saveSettings } from './config.ts';
 import { fetchModel } from './model.ts';
 import { claudeMemPath, offerClaudeMem } from './setup-claude-mem.ts';
 import { agree, ask, bold, count, memoryLine, say } from './terminal.ts';
 
 export interface SetupOptions {
   yes?: boolean;
+  clients?: string[];
+  claudeMem?: boolean;
   llm?: string;
   llmModel?: string;
   modelDir?: string;
@@ -53,19 +48,14 @@ function settingsFrom({ llm, llmModel, embedUrl, embedModel, embedDimensions }: 
   };
 }
 
-function saveSettings(home: string, changes: Record<string, unknown>): void {
-  const settings = changedSettings(home, changes);
-  if (JSON.stringify(settings) === JSON.stringify(storedSettings(home))) return;
-  writeFileAtomic.sync(settingsPath(privateFolder(home)), `${JSON.stringify(settings, null, 2)}\n`, { mode: 0o600 });
-}
-
 export async function setup(run: Run, options: SetupOptions): Promise<void> {
   const { home } = run;
   const changes = settingsFrom(options);
   const settings = checkedSettings(changedSettings(home, changes), settingsPath(home));
-  const edits = planInstall(home, managedFiles());
+  const installers = chosenInstallers(options.clients);
+  const edits = planInstall(home, managedFiles(installers));
   const transcripts = existsSync(transcriptsFolder());
-  const claudeMem = claudeMemPath();
+  const claudeMem = options.claudeMem === false ? undefined : claudeMemPath();
 
   say(bold('Stet will:'));
   if (!settings.embedder.url && !localModelIsReady(cacheFolder()))
@@ -83,7 +73,7 @@ export async function setup(run: Run, options: SetupOptions): Promise<void> {
   saveSettings(home, changes);
   await installLauncher(say);
   // Planned again, since the client may have written to its files while the model was being fetched.
-  apply(home, planInstall(home, managedFiles()));
+  apply(home, planInstall(home, managedFiles(installers)));
 
   const imported = transcripts ? await run.call('import', { paths: [transcriptsFolder()], read: false }) : undefined;
   if (imported) sayProblems(imported);
@@ -112,6 +102,7 @@ export async function setup(run: Run, options: SetupOptions): Promise<void> {
       ),
       ...learned.map((memory) => `  ${memoryLine(memory)}`),
       'Start a new Claude Code session and work as usual. `stet list` shows what it keeps, and `stet why` what a prompt was given.',
+      ...installers.flatMap(({ lastStep }) => lastStep ?? []),
     ],
   );
 }

@@ -66,6 +66,7 @@ const folder = (): string => resolve(process.env.CODEX_HOME || join(homedir(), '
 
 export const codexInstaller: Installer = {
   name: 'Codex CLI',
+  lastStep: "In Codex CLI, run /hooks once and trust Stet's hooks. Until then they do not run.",
   isPresent: () => existsSync(folder()),
   files(launch, { jsonFile, tomlFile }) {
     const hooks = [...EVENTS.keys()].map((event) =>

@@ -11,8 +11,8 @@ import { leaveNote } from '../worker/inbox.ts';
 import type { Payload } from './client.ts';
 import { DIALECTS } from './dialects.ts';
 
-/** How long the worker has, when it is running and when it must first be started. */
-const WAIT_MS = { running: 1500, starting: 650, ending: 400 };
+/** How long the worker has, when it is running and when it must first be started. A slash command is worth more. */
+const WAIT_MS = { running: 1500, starting: 650, ending: 400, order: 2500 };
 /** Whatever happens, a hook has answered by then. */
 export const HOOK_DEADLINE_MS = 4000;
 const FALLBACK_LOCK_WAIT_MS = 250;
@@ -83,7 +83,7 @@ async function dispatch(caller: Caller, event: SessionEvent, { home, worker }: H
     }
   };
   if (running || (caller.mode !== 'off' && event.kind !== 'start' && event.kind !== 'end')) {
-    const waitMs = event.kind === 'end' ? WAIT_MS.ending : running ? WAIT_MS.running : WAIT_MS.starting;
+    const waitMs = waitFor(event, running);
     const asked = worker.call('event', caller, { ...event, deadline: Date.now() + waitMs });
     const result = await inTime(asked, waitMs + 30, 'the worker').catch((error) => {
       if (running) swallow(error);
@@ -96,19 +96,27 @@ async function dispatch(caller: Caller, event: SessionEvent, { home, worker }: H
     // A brief needs no model, so it does not wait for the worker to start.
     if (caller.mode !== 'off') await worker.start().catch(swallow);
   }
-  if (isOver || caller.mode === 'off') return {};
+  // A client that reports its turns leaves no transcript from which a later worker could read the reply.
+  const bringsReply = event.kind === 'stop' && Boolean(event.turn);
+  if ((isOver && !bringsReply) || caller.mode === 'off') return {};
 
   const fallback = lastFallback.then(() =>
     withoutWorker(home, caller, event, false).catch((error) => {
       // It may be the only event that knows the session's project.
       if (event.kind === 'start') note();
-      if (!(error instanceof StetError && error.code === 'unavailable')) throw error;
+      if (isOver || !(error instanceof StetError && error.code === 'unavailable')) throw error;
       swallow(error);
       return withoutWorker(home, caller, event, true);
     }),
   );
   lastFallback = fallback.catch(() => {});
   return fallback;
+}
+
+function waitFor({ kind }: SessionEvent, running: boolean): number {
+  if (kind === 'end') return WAIT_MS.ending;
+  if (kind === 'order') return WAIT_MS.order;
+  return running ? WAIT_MS.running : WAIT_MS.starting;
 }
 
 function inTime<T>(work: Promise<T>, ms: number, who: string): Promise<T> {

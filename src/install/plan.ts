@@ -32,6 +32,8 @@ export interface Formats {
 
 export interface Installer {
   name: string;
+  /** What the person must still do in the client. */
+  lastStep?: string;
   /** Whether the client is on this machine. */
   isPresent(): boolean;
   files(launch: Launch, formats: Formats): ManagedFile[];

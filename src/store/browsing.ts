@@ -2,7 +2,7 @@
 import { sql } from 'kysely';
 import type { Access } from './backend.ts';
 import { contains } from './tables/conditions.ts';
-import type { MemoryFilter } from './tables/memories.ts';
+import { type MemoryFilter, selectMemories } from './tables/memories.ts';
 
 export interface Window {
   limit: number;
@@ -18,19 +18,8 @@ export interface Browsing
 
 const ID_START = /^#?([\da-f]{6}[\da-f-]*)$/;
 
-function matching({ db, owner, backend }: Access, filter: Browsing) {
-  let query = db.selectFrom('memories').where('owner', '=', owner);
-  for (const [column, values] of Object.entries({
-    project: filter.projects,
-    status: filter.statuses,
-    type: filter.types,
-  }))
-    if (values) query = query.where(backend.isIn(column, values));
-  if (filter.tag) query = query.where(contains('tags', JSON.stringify(filter.tag)));
-  if (filter.since !== undefined) query = query.where('stated_at', '>=', filter.since);
-  if (filter.until !== undefined) query = query.where('created_at', '<', filter.until);
-  if (filter.pinned !== undefined) query = query.where('pinned', '=', Number(filter.pinned));
-  if (filter.outdated) query = query.where('outdated', 'is not', null);
+function matching(access: Access, filter: Browsing) {
+  let query = selectMemories(access, filter);
   if (filter.belowConfidence) query = query.where('confidence', '<', filter.belowConfidence);
   for (const word of filter.words ?? []) {
     const id = ID_START.exec(word)?.[1];

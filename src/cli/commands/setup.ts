@@ -10,6 +10,8 @@ const setup = command<SetupOptions>({
   example: 'HF_ENDPOINT=https://hf-mirror.com stet setup',
   options: [
     yesOption(),
+    option('--clients <names...>', 'connect only these: claude-code, claude-desktop, gemini, codex, cursor'),
+    option('--no-claude-mem', "do not import claude-mem's database"),
     option(
       '--llm <reader>',
       'turn the reader on: claude, anthropic, or the base URL of an OpenAI-compatible API; or off',

@@ -13,6 +13,7 @@ import type { Recent } from '../../recall/query.ts';
 import { type Session, shortId, UNFILED } from '../../records.ts';
 import { StetError } from '../../system/errors.ts';
 import type { Call } from '../call.ts';
+import { refreshAutoMemory } from '../events/auto-memory.ts';
 import { until } from '../events/deadline.ts';
 import { finishTurn } from '../events/finish-turn.ts';
 import { carryOut } from '../events/orders.ts';
@@ -58,8 +59,10 @@ export async function event(call: Call, input: SessionEvent): Promise<EventResul
   // After recall, which must not take the prompt for its own context.
   if (input.turn && input.kind !== 'start') await keepReported(call, session, input);
   // Past its deadline the asker has answered without this, so the model never saw it.
-  if (!packet || Date.now() > (input.deadline ?? Infinity)) return {};
-  await record(runtime, packet, { audience, context, prompt, stores: session.mode !== 'excluded' });
+  const isGiven = packet && Date.now() <= (input.deadline ?? Infinity);
+  if (isGiven) await record(runtime, packet, { audience, context, prompt, stores: session.mode !== 'excluded' });
+  refreshAutoMemory(call, session, input);
+  if (!isGiven) return {};
   return {
     context: packet.text || undefined,
     notice: input.agent ? undefined : await noticeFor(store, session.id, packet),

@@ -50,6 +50,59 @@ export const indexedText = ({
 }: Pick<Memory, 'content' | 'cues' | 'tags' | 'situation'>): string =>
   [content, ...cues, ...tags, situation].join('\n');
 
+export function selectMemories({ db, owner, backend }: Access, filter: MemoryFilter) {
+  const { session, mentioning, notEmbeddedBy } = filter;
+  let query = db.selectFrom('memories').where('owner', '=', owner);
+  const lists = {
+    project: filter.projects,
+    status: filter.statuses,
+    type: filter.types,
+    id: filter.ids,
+    superseded_by: filter.supersededBy,
+  };
+  for (const [column, values] of Object.entries(lists)) {
+    if (values)
+      query = query.where(
+        values.length === 1 ? sql<boolean>`${sql.ref(column)} = ${values[0]}` : backend.isIn(column, values),
+      );
+  }
+  if (filter.tag) query = query.where(contains('tags', JSON.stringify(filter.tag)));
+  if (filter.sourceSession) query = query.where('source_session', '=', filter.sourceSession);
+  if (filter.containing) query = query.where(contains('content', filter.containing));
+  if (filter.since !== undefined) query = query.where('stated_at', '>=', filter.since);
+  if (filter.until !== undefined) query = query.where('created_at', '<', filter.until);
+  if (filter.pinned !== undefined) query = query.where('pinned', '=', Number(filter.pinned));
+  if (filter.outdated) query = query.where('outdated', 'is not', null);
+  if (filter.unanchored) query = query.where('anchors', 'is', null);
+  if (filter.minConfidence) query = query.where('confidence', '>=', filter.minConfidence);
+  if (mentioning)
+    query = query.where((eb) => eb.or([contains('content', mentioning), contains('situation', mentioning)]));
+  if (notEmbeddedBy) {
+    query = query.where((eb) =>
+      eb.or([
+        eb('embedding_model', 'is', null),
+        eb('embedding_model', '<', notEmbeddedBy),
+        eb('embedding_model', '>', notEmbeddedBy),
+      ]),
+    );
+  }
+  if (session) {
+    const said = db
+      .selectFrom('evidence')
+      .select('memory')
+      .where('owner', '=', owner)
+      .where('session', '=', session)
+      .where('echo', '=', 0);
+    const saved = db
+      .selectFrom('memories')
+      .select('id as memory')
+      .where('owner', '=', owner)
+      .where('source_session', '=', session);
+    query = query.where('id', 'in', said.union(saved));
+  }
+  return query;
+}
+
 export class Memories {
   readonly #access: Access;
   readonly #index: SearchIndex;
@@ -60,57 +113,7 @@ export class Memories {
   }
 
   #select(filter: MemoryFilter) {
-    const { db, owner, backend } = this.#access;
-    const { session, mentioning, notEmbeddedBy } = filter;
-    let query = db.selectFrom('memories').where('owner', '=', owner);
-    const lists = {
-      project: filter.projects,
-      status: filter.statuses,
-      type: filter.types,
-      id: filter.ids,
-      superseded_by: filter.supersededBy,
-    };
-    for (const [column, values] of Object.entries(lists)) {
-      if (values)
-        query = query.where(
-          values.length === 1 ? sql<boolean>`${sql.ref(column)} = ${values[0]}` : backend.isIn(column, values),
-        );
-    }
-    if (filter.tag) query = query.where(contains('tags', JSON.stringify(filter.tag)));
-    if (filter.sourceSession) query = query.where('source_session', '=', filter.sourceSession);
-    if (filter.containing) query = query.where(contains('content', filter.containing));
-    if (filter.since !== undefined) query = query.where('stated_at', '>=', filter.since);
-    if (filter.until !== undefined) query = query.where('created_at', '<', filter.until);
-    if (filter.pinned !== undefined) query = query.where('pinned', '=', Number(filter.pinned));
-    if (filter.outdated) query = query.where('outdated', 'is not', null);
-    if (filter.unanchored) query = query.where('anchors', 'is', null);
-    if (filter.minConfidence) query = query.where('confidence', '>=', filter.minConfidence);
-    if (mentioning)
-      query = query.where((eb) => eb.or([contains('content', mentioning), contains('situation', mentioning)]));
-    if (notEmbeddedBy) {
-      query = query.where((eb) =>
-        eb.or([
-          eb('embedding_model', 'is', null),
-          eb('embedding_model', '<', notEmbeddedBy),
-          eb('embedding_model', '>', notEmbeddedBy),
-        ]),
-      );
-    }
-    if (session) {
-      const said = db
-        .selectFrom('evidence')
-        .select('memory')
-        .where('owner', '=', owner)
-        .where('session', '=', session)
-        .where('echo', '=', 0);
-      const saved = db
-        .selectFrom('memories')
-        .select('id as memory')
-        .where('owner', '=', owner)
-        .where('source_session', '=', session);
-      query = query.where('id', 'in', said.union(saved));
-    }
-    return query;
+    return selectMemories(this.#access, filter);
   }
 
   /** Call it in a transaction. */
