@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { change } from '../src/capture/reconcile/history.ts';
 import { jsonLines, markdown } from '../src/cli/export.ts';
 import { testEngine } from './support/engine.ts';
-import { sandbox } from './support/sandbox.ts';
+import { BIN, execute, sandbox } from './support/sandbox.ts';
 import { filesHolding, write } from './support/scratch.ts';
 
 const RULE = 'Refunds are approved by the finance desk';
@@ -178,4 +178,15 @@ test('from the command line, a store moves to another machine', async () => {
   expect(await to.json(['list'])).toEqual(await from.json(['list']));
   expect(await to.run(['export', '--project', 'absent'])).toMatchObject({ code: 1, stdout: '' });
   expect((await to.run(['import', write(notes, Buffer.from('- café', 'latin1'))])).code).toBe(1);
+});
+
+test.runIf(process.platform === 'linux')('output that cannot be written fails the command', async () => {
+  const box = sandbox();
+  for (const command of ['export', 'config']) {
+    const line = ['-c', '"$@" > /dev/full', 'sh', process.execPath, BIN, command];
+    expect(await execute('sh', line, { env: box.env, cwd: box.folder })).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('The output is incomplete'),
+    });
+  }
 });
