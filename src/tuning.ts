@@ -30,7 +30,12 @@ export const JUDGE = {
   /** On the log of how many times longer than brief the prompt is. Tuned. */
   ramblingPenalty: 0.7,
   /** The combined belief at which a draft is kept. Tuned. */
-  keep: 0.65,
+  keep: 0.53,
+  /** On the log-odds: for an exchange whose reply is a report, an accepted recommendation, a standing rule, and a draft that names a file or an identifier. Tuned. */
+  reportBonus: 1.05,
+  acceptedBonus: 1,
+  ruleBonus: 0.5,
+  namingBonus: 0.5,
   /** From here up to `keep`, a draft is kept only if it changes or repeats something said before. Tuned. */
   tentative: 0.15,
   /** The cosine at which two prompts in different sessions count as the same thing said again. Set. */
@@ -54,9 +59,11 @@ export const RECONCILE = {
   /** From here up to `supersede`, both stay and the pair goes to review. Tuned. */
   doubt: 0.25,
   /** On the log-odds of a new value, for saying that something has changed, or in conversation for not saying so. Tuned. */
-  announcement: 1,
+  announcement: 1.4,
   /** The least belief in a change of value that leaves no room for doubt. Set. */
   plainSwap: 0.9,
+  /** A draft that the judge doubts needs this much more belief to retire a memory. Set. */
+  tentativeMargin: 0.15,
   /** The cosine at which two memories are linked, and how many links a new memory gets at most. Set. */
   linkSimilarity: 0.5,
   links: 4,
@@ -89,13 +96,21 @@ export const GATE = {
   share: 0.025,
   /** A quote is dropped if a memory or a later turn is this near to it. Tuned. */
   covered: 0.55,
+  /** How far an item must stand out from the project's ordinary turns, and what its keywords add to that. Tuned. */
+  salience: 1.6,
+  keywordSalience: 1,
+  /** A prompt needs memory, whatever the gate says, if its best item has this share of its rare words, or this cosine. Set. */
+  plainOverlap: 0.6,
+  plainSimilarity: 0.68,
   /** A turn is quoted only from among this many best items, and only if it may last or has this share of the prompt's rare words. Tuned. */
-  quotesAmong: 5,
-  leastWorth: 0.2,
+  quotesAmong: 12,
+  leastWorth: 0.08,
   answerOverlap: 0.5,
   /** An item is withheld if one of this many best is later, announces a change, and is this near to it. Tuned. */
   overtakers: 4,
   overtaken: 0.3,
+  /** That one's score may be this far below its own. Tuned. */
+  overtakerGap: 2.5,
   /** For a failed command: the share of the error's rare words that a pitfall must have, or else the cosine. Set. */
   errorOverlap: 0.5,
   errorSimilarity: 0.72,
@@ -105,8 +120,8 @@ export const GATE = {
 
   fileBonus: 1,
   /** For a quote, on the log of the judge's belief in it. Tuned, since the judge is too sure of its own training set. */
-  quoteWorth: 0.5,
-  quoteBonus: 1,
+  quoteWorth: 0.8,
+  quoteBonus: 3,
   unconfirmedPenalty: 0.3,
   coldPenalty: 1.5,
 } as const;

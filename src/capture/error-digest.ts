@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { ends } from '../language/size.ts';
 import { LIMITS } from '../limits.ts';
-import { redact } from './redact/redact.ts';
+import { redact, withoutPrivate } from './redact/redact.ts';
 
 const TELLING =
   /error|fatal|fail|exception|panic|denied|refused|not found|no such|cannot|can't|could not|unable|invalid|missing|timed? ?out|\bE[A-Z]{4,}\b|错误|失败|异常|无法|找不到/i;
@@ -24,7 +24,7 @@ export const looksLikeError = (text: string): boolean => TELLING.test(text);
 export async function errorDigest(command: string, output: string): Promise<string> {
   const [said, printed] = await Promise.all([
     redact(command),
-    redact(stripVTControlCharacters(ends(output, 200_000)), 30_000),
+    redact(stripVTControlCharacters(ends(withoutPrivate(output), 200_000)), 30_000),
   ]);
   const lines = [`$ ${said.trim().split('\n')[0]!.slice(0, 120)}`, ...tellingLines(printed)];
   return lines.join('\n').slice(0, LIMITS.errorDigestCharacters).toWellFormed();

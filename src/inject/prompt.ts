@@ -3,6 +3,7 @@ import { says } from '../language/cues.ts';
 import { languageOf } from '../language/fold.ts';
 import { coverage, termsOf } from '../language/terms.ts';
 import { pitfallsFor } from '../recall/failure.ts';
+import { SCALES } from '../recall/found.ts';
 import { promptQuery, type Recent } from '../recall/query.ts';
 import { recall, type Weighed } from '../recall/recall.ts';
 import { recentThreads, type Thread } from '../recall/threads.ts';
@@ -19,13 +20,19 @@ const THREADS = 3;
 
 const round = (value: number): number => Math.round(value * 100) / 100;
 
-function scoresOf({ values, score, share }: Weighed): Record<string, number> {
+function scoresOf({ values, score, share, salience }: Weighed): Record<string, number> {
   const { keyword = 0, bestMeaning = 0, meaningBefore, age, unconfirmed, fileInHand, linked, inherited } = values;
-  const extras = Object.entries({ before: meaningBefore, age, unconfirmed, fileInHand, linked, inherited }).filter(
-    ([, value]) => round(value ?? 0),
-  );
+  const extras = Object.entries({
+    before: meaningBefore,
+    salience,
+    age,
+    unconfirmed,
+    fileInHand,
+    linked,
+    inherited,
+  }).filter(([, value]) => round(value ?? 0));
   return Object.fromEntries(
-    [['keyword', keyword], ['vector', bestMeaning / 5], ...extras, ['rank', score], ['share', share]].map(
+    [['keyword', keyword], ['vector', bestMeaning / SCALES.cosine], ...extras, ['rank', score], ['share', share]].map(
       ([name, value]) => [name, round(value as number)],
     ),
   );

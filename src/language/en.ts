@@ -78,7 +78,7 @@ export const EN: Lexicon & { irregular: Map<string, string> } = {
       /\b(?:still (?:the same|not|no|fail|broken|get|see|happen|doesn|isn|won|can|crash|hang|there|errors?|show|says?|blank|empty)|same (?:error|thing|problem|issue|result)|(?:didn'?t|did not|doesn'?t|does not) (?:work|help|fix)|no (?:change|luck|difference)|not (?:true|fixed)|(?:that's|that was|that is) not (?:it|the (?:cause|problem))|wasn't (?:it|the (?:cause|problem)))|^nope\b/,
     slip: /\b(?:typo|mis(?:spel|typ)\w+|my (?:mistake|fault|bad|slip)|i forgot|missing (?:import|comma|bracket|semicolon|parenthes\w+)|unused|lint\w*|indentation)\b/,
     choice:
-      /^(?:(?:ok|okay|yes|yeah|yep|yup|sure|fine|agreed|right|y)\b[,.!]? ?)*(?:(?:option )?[1-4a-c](?:$|[,.)]| please)|(?:let's |lets |we'll )?go with|the (?:first|second|third|last|former|latter)\b|(?:it's|i like|do|use) (?:option )?[1-4a-c]\b|agreed|(?:do|use) (?:that|it)|go (?:ahead|for it)|sounds good|your (?:rec|suggestion))|^(?:yes|yeah|yep|yup|sure)\b/,
+      /^(?:(?:ok|okay|yes|yeah|yep|yup|sure|fine|agreed|right|y)\b[,.!]? ?)*(?:(?:option )?[1-4a-c](?:$|[,.)]| please)|(?:let's |lets |we'll )?go with|(?:the )?(?:first|second|third|last) (?:one|option)\b|the (?:first|second|third|former|latter)\b|(?:it's|i like|do|use) (?:option )?[1-4a-c]\b|agreed|(?:do|use) (?:that|it)|go (?:ahead|for it)|sounds good|your (?:rec|suggestion))|^(?:yes|yeah|yep|yup|sure)\b/,
     recommendation:
       /\b(?:i(?:'d| would)? (?:recommend|suggest|go with|pick|lean)|my (?:rec|recommendation|take|pick)|options?\b|i would use|alternatively)/,
     correction:

@@ -1,7 +1,8 @@
 import { cuesIn } from '../language/cues.ts';
 import { ends, tokensOf } from '../language/size.ts';
 import { type Features, flags, wordBag } from '../learning/linear.ts';
-import type { Ranked } from './found.ts';
+import { GATE } from '../tuning.ts';
+import { type Ranked, SCALES } from './found.ts';
 import type { Query } from './query.ts';
 
 /** The places whose scores stand for "nothing in particular". */
@@ -43,4 +44,14 @@ export function needFeatures(
     bags: [wordBag('prompt', ends(query.text, 400))],
     vectors: [vector],
   };
+}
+
+/** A direct question looks like general knowledge, but a memory in its very words settles that it is not. */
+export function isPlainMatch({ terms }: Query, { memory, values }: Ranked): boolean {
+  const { coverage = 0, meaning = 0 } = values;
+  return (
+    Boolean(memory) &&
+    ((terms.length > 2 && coverage / SCALES.coverage >= GATE.plainOverlap) ||
+      meaning / SCALES.cosine >= GATE.plainSimilarity)
+  );
 }

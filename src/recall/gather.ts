@@ -8,7 +8,7 @@ import { GLOBAL, type Turn } from '../records.ts';
 import { indexedText } from '../store/tables/memories.ts';
 import { DEPTH } from '../tuning.ts';
 import { KeywordScorer } from './bm25.ts';
-import type { Found } from './found.ts';
+import { type Found, SCALES } from './found.ts';
 import type { Query } from './query.ts';
 import { quotable } from './quotes.ts';
 import { Retrieval } from './retrieve.ts';
@@ -23,8 +23,6 @@ export interface Gathered {
 
 const QUOTES = 3;
 const READ_CHARACTERS = 1000;
-/** Cosines are scaled so that the ranker's weights are all of one size. */
-const COSINE = 5;
 
 /** The memories and past turns that may bear on a prompt, measured against it. */
 export async function gather(context: Context, project: string, query: Query, session?: string): Promise<Gathered> {
@@ -49,7 +47,21 @@ export async function gather(context: Context, project: string, query: Query, se
   const memoryVectors = await memoryIndex.vectors(memoryKeys);
   const background = meanOf([...memoryVectors.values()].map((vectors) => vectors[0]!));
   const cosine = (probe: Float32Array | undefined, vectors: Float32Array[] = []): number =>
-    probe?.length && vectors.length ? Math.max(...vectors.map((own) => dot(probe, own))) * COSINE : 0;
+    probe?.length && vectors.length ? Math.max(...vectors.map((own) => dot(probe, own))) * SCALES.cosine : 0;
+
+  // Everything in a project is somewhat like everything else in it. An item must be more so than the ordinary turn.
+  const usualFor = async (probe: Float32Array | undefined) =>
+    probe && turnIndex.shelves.usualSimilarity(context.space!.model, probe);
+  const [usual, usualBefore] = [await usualFor(vector), await usualFor(beforeVector)];
+  function salience(vectors: Float32Array[] | undefined): number | undefined {
+    if (!usual || !vectors) return undefined;
+    const above = (probe: Float32Array, { mean, deviation }: typeof usual & {}): number =>
+      (cosine(probe, vectors) / SCALES.cosine - mean) / deviation;
+    return Math.max(
+      above(vector!, usual),
+      usualBefore ? above(beforeVector!, usualBefore) * Math.min(1, 2 * query.leaning) : -Infinity,
+    );
+  }
 
   function measure(
     text: string,
@@ -68,7 +80,7 @@ export async function gather(context: Context, project: string, query: Query, se
       commonplace: cosine(background, vectors?.slice(0, 1)),
       keyword: Math.sqrt(keyword / scorer.rarest),
       ownKeyword: Math.sqrt(scorer.score(text) / scorer.rarest),
-      coverage: scorer.coverage(whole) * 3,
+      coverage: scorer.coverage(whole) * SCALES.coverage,
       meaningBefore: cosine(beforeVector, vectors) * query.leaning,
       keywordBefore: beforeScorer ? Math.sqrt(beforeScorer.score(whole) / beforeScorer.rarest) * query.leaning : 0,
       meaningWhenLeaning: before ? best * query.leaning : 0,
@@ -95,6 +107,7 @@ export async function gather(context: Context, project: string, query: Query, se
       id: memory.id,
       memory,
       vector: vectors?.[0],
+      salience: salience(vectors),
       values: { ...measure(memory.content, indexedText(memory), vectors, scorer, beforeScorer), ...intent },
     };
   });
@@ -102,7 +115,8 @@ export async function gather(context: Context, project: string, query: Query, se
   const turnScorer = new KeywordScorer(turnTerms, turnIndex.statistics);
   const turnVectors = await turnIndex.vectors(turnKeys);
   const promise = (turn: Turn): number =>
-    cosine(vector, turnVectors.get(turn.n)) + turnScorer.coverage(turn.content.slice(0, READ_CHARACTERS)) * 3;
+    cosine(vector, turnVectors.get(turn.n)) +
+    turnScorer.coverage(turn.content.slice(0, READ_CHARACTERS)) * SCALES.coverage;
   const turns = (await quotable(store, await store.turns.byKeys(turnKeys, [project]), session)).map((turn) => ({
     turn,
     promise: promise(turn),
@@ -118,6 +132,7 @@ export async function gather(context: Context, project: string, query: Query, se
       id: turn.id,
       turn,
       vector: vectors?.[0],
+      salience: salience(vectors),
       values: { ...measure(text, text, vectors, turnScorer), quote: 1 },
     });
   }

@@ -2,7 +2,7 @@ import { contrasts, cuesIn } from '../language/cues.ts';
 import { dot } from '../models/vectors.ts';
 import { isUnconfirmed } from '../records.ts';
 import { GATE } from '../tuning.ts';
-import { type Found, isCurrent, type Ranked } from './found.ts';
+import { type Found, isCurrent, type Ranked, SCALES } from './found.ts';
 
 /** Why an item that was found is not to be given. */
 export type Objection = 'superseded' | 'archived' | 'withdrawn' | 'covered' | 'overtaken' | 'weak' | 'not needed';
@@ -14,6 +14,7 @@ const textOf = ({ memory, quote }: Found): string => memory?.content ?? quote?.t
 export function objectionTo(item: Ranked, share: number, all: Ranked[]): Objection | undefined {
   if (item.memory && item.memory.status !== 'active') return item.memory.status;
   if (share < GATE.share || (item.turn && (item.quote?.worth ?? 0) < GATE.leastWorth && !isAnswer(item))) return 'weak';
+  if ((item.salience ?? Infinity) + GATE.keywordSalience * (item.values.coverage ?? 0) < GATE.salience) return 'weak';
   if (item.turn && all.some((other) => covers(other, item))) return 'covered';
   const leading = all.filter(isCurrent).slice(0, GATE.overtakers);
   return leading.some((other) => overtakes(other, item)) ? 'overtaken' : undefined;
@@ -25,7 +26,9 @@ const isAnswer = ({ quote }: Ranked): boolean => (quote?.overlap ?? 0) >= GATE.a
 /** Nothing keeps a quote true, so it gives way to whatever was said on its subject later, or was ever replaced. */
 function covers(other: Ranked, item: Ranked): boolean {
   if (timeOf(other) <= timeOf(item) && isCurrent(other)) return false;
-  return other.vector && item.vector ? dot(other.vector, item.vector) >= GATE.covered : other.values.coverage! >= 1.5;
+  return other.vector && item.vector
+    ? dot(other.vector, item.vector) >= GATE.covered
+    : other.values.coverage! / SCALES.coverage >= GATE.answerOverlap;
 }
 
 /**
@@ -35,6 +38,8 @@ function covers(other: Ranked, item: Ranked): boolean {
 function overtakes(later: Ranked, earlier: Ranked): boolean {
   if (timeOf(later) <= timeOf(earlier) || earlier.memory?.pinned || !later.vector || !earlier.vector) return false;
   if (later.memory && (isUnconfirmed(later.memory) || later.memory.created_at <= timeOf(earlier))) return false;
-  if (dot(later.vector, earlier.vector) < GATE.overtaken) return false;
+  if (earlier.memory?.type === 'pitfall' && later.memory?.type !== 'pitfall') return false;
+  if (dot(later.vector, earlier.vector) < GATE.overtaken || later.score < earlier.score - GATE.overtakerGap)
+    return false;
   return cuesIn(textOf(later), ['overturn', 'former']).length > 0 && !contrasts(textOf(earlier), textOf(later));
 }

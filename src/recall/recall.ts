@@ -7,7 +7,7 @@ import { GATE } from '../tuning.ts';
 import type { KeywordScorer } from './bm25.ts';
 import { freshness } from './decay.ts';
 import { byScore, type Found, isCurrent, type Ranked } from './found.ts';
-import { needFeatures } from './gate.ts';
+import { isPlainMatch, needFeatures } from './gate.ts';
 import { gather } from './gather.ts';
 import { type Objection, objectionTo } from './objections.ts';
 import type { Query } from './query.ts';
@@ -37,7 +37,10 @@ export async function recall(context: Context, project: string, query: Query, se
   const all = await withSuccessors(context, ranked(modelFor(context, 'rank'), found));
   const current = all.filter(isCurrent);
   const belief = probability(modelFor(context, 'need'), needFeatures(query, await query.vector, current, stored));
-  const need = current.length && !says(query.text, 'pleasantry') ? belief : 0;
+  const need =
+    current.length && !says(query.text, 'pleasantry')
+      ? Math.max(belief, isPlainMatch(query, current[0]!) ? GATE.need : 0)
+      : 0;
   const needed = need >= GATE.need;
   const items = needed ? await adjusted(context, project, query, await withQuotes(context, all, turnScorer)) : all;
 

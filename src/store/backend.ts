@@ -35,6 +35,8 @@ export interface IndexDriver {
     limit: number,
     among?: number[],
   ): Promise<Neighbour[]>;
+  /** The similarities of a few hundred vectors from all over the shelf, or of all if there are no more. */
+  sample(db: Db, shelf: Shelf, model: string, query: Float32Array): Promise<number[]>;
   vectors(db: Db, shelf: Shelf, model: string, keys: number[]): Promise<Map<number, Float32Array[]>>;
   /** How many documents of this kind have terms, and how many have vectors, for all owners. */
   coverage(db: Db, kind: Kind): Promise<{ terms: number; vectors: number }>;

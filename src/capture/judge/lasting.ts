@@ -1,4 +1,6 @@
 import { type Context, modelFor } from '../../context.ts';
+import { says } from '../../language/cues.ts';
+import { entitiesIn } from '../../language/entities.ts';
 import { clip, ends, tokensOf } from '../../language/size.ts';
 import { type Features, logit, sigmoid, wordBag } from '../../learning/linear.ts';
 import { EMBEDDING, JUDGE } from '../../tuning.ts';
@@ -34,7 +36,14 @@ export function lastingBelief(
   const whole = logit(modelFor(context, 'lasting'), features);
   const sentence = Math.log(draft.belief / (1 - draft.belief + 1e-9));
   // In a report of work done, every sentence is one of a crowd, and scores low whatever it says.
-  const weight = tokensOf(reply) > JUDGE.briefReplyTokens ? JUDGE.sentenceWeightInReports : JUDGE.sentenceWeight;
+  const isReport = tokensOf(reply) > JUDGE.briefReplyTokens;
+  const weight = isReport ? JUDGE.sentenceWeightInReports : JUDGE.sentenceWeight;
   const rambling = Math.max(0, Math.log(tokensOf(prompt) / JUDGE.briefPromptTokens));
-  return sigmoid((1 - weight) * whole + weight * sentence - JUDGE.ramblingPenalty * rambling);
+  const isRule = draft.byPerson && !isReport && says(draft.content, 'standing');
+  const structure =
+    Number(isReport) * JUDGE.reportBonus +
+    Number(features.values.accepted) * JUDGE.acceptedBonus +
+    Number(isRule) * JUDGE.ruleBonus +
+    Number(!isReport && entitiesIn(draft.content).length > 0) * JUDGE.namingBonus;
+  return sigmoid((1 - weight) * whole + weight * sentence - JUDGE.ramblingPenalty * rambling + structure);
 }

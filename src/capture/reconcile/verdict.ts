@@ -21,10 +21,11 @@ export interface Verdict {
 /** How likely it is that the later of the two makes the earlier untrue. */
 function changeBelief(
   context: Context,
-  { factors: [subject, value], announced, stated, plainSwap }: Neighbour,
+  { factors: [subject, value], announced, overturns, stated, plainSwap }: Neighbour,
 ): number {
   const model = modelFor(context, 'changes');
-  const manner = announced ? RECONCILE.announcement : stated ? 0 : -RECONCILE.announcement;
+  const { announcement } = RECONCILE;
+  const manner = overturns ? announcement : announced || stated ? 0 : -announcement;
   const belief = probability(model, subject) * sigmoid(logit(model, value) + manner);
   return plainSwap ? Math.max(belief, RECONCILE.plainSwap) : belief;
 }
@@ -44,7 +45,9 @@ function relationOf(context: Context, candidate: Candidate, neighbour: Neighbour
 
   const sameBreath = memory.source_turn !== null && memory.source_turn === candidate.evidence?.[0]?.turn;
   if (!apart && !sameBreath && memory.project === candidate.project && !candidate.stands?.includes(memory.id)) {
-    const isSure = changes >= (thresholds.supersede[memory.type] ?? RECONCILE.supersede[memory.type]);
+    const isSure =
+      changes - (candidate.tentative ? RECONCILE.tentativeMargin : 0) >=
+      (thresholds.supersede[memory.type] ?? RECONCILE.supersede[memory.type]);
     if (isSure && mayOverrule(candidate, neighbour)) return 'contradicts';
     if (changes >= RECONCILE.doubt && memory.status === 'active') return 'doubts';
   }

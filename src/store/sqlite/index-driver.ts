@@ -109,6 +109,10 @@ export class SqliteIndex implements IndexDriver {
     return (await this.#cache.table(db, spaceOf(shelf, model))).nearest(query, limit, among && new Set(among));
   }
 
+  async sample(db: Db, shelf: Shelf, model: string, query: Float32Array): Promise<number[]> {
+    return (await this.#cache.table(db, spaceOf(shelf, model))).sample(query);
+  }
+
   async vectors(db: Db, shelf: Shelf, model: string, keys: number[]): Promise<Map<number, Float32Array[]>> {
     const table = await this.#cache.table(db, spaceOf(shelf, model));
     return new Map(keys.map((key) => [key, table.get(key)] as const).filter(([, vectors]) => vectors.length));

@@ -7,6 +7,7 @@ export interface Quantised {
 }
 
 const BLOCK_ROWS = 64;
+const SAMPLED_BLOCKS = 8;
 const PAGE_BYTES = 65_536;
 /** With int8 rows, this keeps the sum within int32 up to 8,000 dimensions. */
 const QUERY_RANGE = 2047;
@@ -86,22 +87,23 @@ export class VectorTable {
     });
   }
 
+  sample(query: Float32Array): number[] {
+    const similarities: number[] = [];
+    const stride = Math.ceil(this.#blocks.length / SAMPLED_BLOCKS);
+    for (const { first, products, scale } of this.#scan(query, stride)) {
+      for (let i = 0; i < products.length; i++) similarities.push(products[i]! * this.#scales[first + i]! * scale);
+    }
+    return similarities;
+  }
+
   nearest(query: Float32Array, limit: number, among?: Set<number>): Neighbour[] {
-    const { memory, dots } = this.#arena.kernel;
-    const [keys, scales, width] = [this.#keys, this.#scales, this.#width];
-    if (!keys.length) return [];
-    const queryScale = largest(query) / QUERY_RANGE;
-    new Int16Array(memory.buffer, QUERY, width).fill(0).set(query.map((value) => Math.round(value / queryScale)));
-    const products = new Int32Array(memory.buffer, OUT, BLOCK_ROWS);
+    const [keys, scales] = [this.#keys, this.#scales];
     const byScore = (a: Neighbour, b: Neighbour): number => b.similarity - a.similarity;
     let best: Neighbour[] = [];
     let floor = -Infinity;
-    for (let first = 0; first < keys.length; first += BLOCK_ROWS) {
-      const rows = Math.min(BLOCK_ROWS, keys.length - first);
-      const block = this.#blocks[first / BLOCK_ROWS]!;
-      dots(QUERY, block, block + rows * width, width, OUT);
-      for (let i = 0; i < rows; i++) {
-        const similarity = products[i]! * scales[first + i]! * queryScale;
+    for (const { first, products, scale } of this.#scan(query, 1)) {
+      for (let i = 0; i < products.length; i++) {
+        const similarity = products[i]! * scales[first + i]! * scale;
         if (similarity <= floor) continue;
         const n = keys[first + i]!;
         if (!n || (among && !among.has(n))) continue;
@@ -117,6 +119,22 @@ export class VectorTable {
       }
     }
     return best.sort(byScore).slice(0, limit);
+  }
+
+  /** The raw dot products of every `stride`th block. Each block's overwrite those of the last. */
+  *#scan(query: Float32Array, stride: number): Generator<{ first: number; products: Int32Array; scale: number }> {
+    const { memory, dots } = this.#arena.kernel;
+    const [count, width] = [this.#keys.length, this.#width];
+    if (!count) return;
+    const scale = largest(query) / QUERY_RANGE;
+    new Int16Array(memory.buffer, QUERY, width).fill(0).set(query.map((value) => Math.round(value / scale)));
+    const products = new Int32Array(memory.buffer, OUT, BLOCK_ROWS);
+    for (let first = 0; first < count; first += BLOCK_ROWS * stride) {
+      const rows = Math.min(BLOCK_ROWS, count - first);
+      const block = this.#blocks[first / BLOCK_ROWS]!;
+      dots(QUERY, block, block + rows * width, width, OUT);
+      yield { first, scale, products: rows === BLOCK_ROWS ? products : products.subarray(0, rows) };
+    }
   }
 
   #address(row: number): number {

@@ -15,6 +15,7 @@ export interface TermStatistics {
 
 /** Counting a common term is slow and its count moves little, so it is kept until its shelf has changed by a tenth. */
 const COMMON = 12;
+const SMALLEST_SAMPLE = 30;
 const remembered = new WeakMap<object, Map<string, { documents: number; counts: Map<string, number> }>>();
 
 /** The keyword and vector indexes, over one or more of an owner's projects. */
@@ -130,6 +131,16 @@ export class OpenShelves {
     for (const shelf of this.#shelves)
       found.push(...(await backend.index.nearest(db, shelf, model, query, limit, among)));
     return found.sort((a, b) => b.similarity - a.similarity).slice(0, limit);
+  }
+
+  /** How similar these shelves' documents usually are to a query. Undefined if there are too few to say. */
+  async usualSimilarity(model: string, query: Float32Array): Promise<{ mean: number; deviation: number } | undefined> {
+    const { db, backend } = this.#access;
+    const sample: number[] = [];
+    for (const shelf of this.#shelves) sample.push(...(await backend.index.sample(db, shelf, model, query)));
+    if (sample.length < SMALLEST_SAMPLE) return undefined;
+    const mean = sample.reduce((sum, value) => sum + value) / sample.length;
+    return { mean, deviation: Math.sqrt(sample.reduce((sum, value) => sum + (value - mean) ** 2, 0) / sample.length) };
   }
 
   async vectors(model: string, keys: number[]): Promise<Map<number, Float32Array[]>> {
