@@ -1,6 +1,7 @@
 // `npm run bench`. Tables go to stdout as Markdown, and progress to stderr.
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf } from '../src/system/errors.ts';
+import { runReranking } from './quality/reranking.ts';
 import { type QualityOptions, runQuality, SETS } from './quality/run.ts';
 import { runSpeed, SPEED_PARTS, type SpeedOptions } from './speed/run.ts';
 
@@ -18,7 +19,11 @@ program
   .addOption(new Option('--set <name>', 'only this set').choices(Object.keys(SETS)))
   .option('--limit <n>', 'only the first n conversations or people of each set', wholeNumber)
   .option('--no-baselines', 'only Stet and its ablation')
-  .action((options: QualityOptions) => runQuality(options));
+  .option('--reranker', 'then measure the reranker (a 490 MB download) at several weights')
+  .action(async (options: QualityOptions & { reranker?: true }) => {
+    await runQuality(options);
+    if (options.reranker) await runReranking(options);
+  });
 
 program
   .command('speed', { isDefault: true })

@@ -28,6 +28,7 @@ export const Settings = z.strictObject({
       dailyTokens: z.int().min(0).default(200_000),
     })
     .prefault({}),
+  search: z.strictObject({ reranker: z.boolean().default(false) }).prefault({}),
   /** How sure Stet must be, by type, before it retires a memory or takes two for one. */
   thresholds: z.strictObject({ supersede: byType(share), reinforce: byType(share) }).prefault({}),
   /** In days on which the project was worked on. */

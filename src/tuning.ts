@@ -209,3 +209,6 @@ export const PENALTIES = {
   rank: { values: 3, words: 1, vectors: 1 },
   need: { values: 1, words: 0.5, vectors: 0.7 },
 } as const;
+
+/** The reranker's part in a search: how many hits it reads, and what a unit of its log-odds adds. Tuned on LoCoMo. */
+export const RERANK = { hits: 25, weight: 0.2 } as const;

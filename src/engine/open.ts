@@ -10,7 +10,8 @@ import { recordFault } from '../system/faults.ts';
 import { cacheFolder } from '../system/paths.ts';
 import { Engine, type EngineOptions } from './engine.ts';
 
-export interface OpenOptions extends Partial<Pick<EngineOptions, 'background' | 'embedder' | 'llm' | 'now'>> {
+export interface OpenOptions
+  extends Partial<Pick<EngineOptions, 'background' | 'embedder' | 'llm' | 'now' | 'reranker'>> {
   home: string;
   owner?: string;
   /** How long a write waits for another process. */

@@ -1,5 +1,7 @@
 import type { Context } from '../context.ts';
 import type { Llm, LlmChoice } from '../models/llm.ts';
+import { localReranker } from '../models/local/local-reranker.ts';
+import type { Reranker } from '../models/reranker.ts';
 import { ProjectResolver } from '../projects/resolver.ts';
 import { explainIssues, ReaderChoice, type Settings } from '../settings.ts';
 import type { Store } from '../store/store.ts';
@@ -14,6 +16,8 @@ export interface RuntimeOptions {
   embedder: EmbedderSource;
   /** A reader to use in place of the one in the settings. */
   llm?: Llm;
+  /** A reranker to use in place of the one that the settings turn on. */
+  reranker?: Reranker;
   /** The time, so that decay can be tested. */
   now?: () => number;
   /** Hears of what went wrong where no one was waiting. */
@@ -37,13 +41,15 @@ export class Runtime {
   readonly now: () => number;
   readonly onFault: (where: string, error: unknown) => void;
   readonly llm: Llm | undefined;
+  readonly reranker: Reranker | undefined;
   readonly #reconciling = new Lane();
 
-  constructor({ store, settings, embedder, llm, now = Date.now, onFault = () => {} }: RuntimeOptions) {
+  constructor({ store, settings, embedder, llm, reranker, now = Date.now, onFault = () => {} }: RuntimeOptions) {
     this.store = store;
     this.settings = settings;
     this.models = new Models(embedder, store);
     this.llm = llm;
+    this.reranker = reranker ?? (settings.search.reranker ? localReranker : undefined);
     this.now = now;
     this.onFault = onFault;
   }

@@ -7,9 +7,10 @@ import { sigmoid } from '../learning/linear.ts';
 import { isUnconfirmed, type Memory, type MemoryType, type Turn } from '../records.ts';
 import type { Store } from '../store/store.ts';
 import { indexedText } from '../store/tables/memories.ts';
-import { DEPTH, SEARCH_ORDER } from '../tuning.ts';
+import { DEPTH, RERANK, SEARCH_ORDER } from '../tuning.ts';
 import { freshness } from './decay.ts';
 import { searchProbe } from './query.ts';
+import { reranked } from './rerank.ts';
 import { Retrieval } from './retrieve.ts';
 import { measureTurns } from './search-features.ts';
 import { measureOwn, type Searching, searchScore } from './search-measures.ts';
@@ -42,10 +43,12 @@ const YEARS_IN_VIEW = 4;
 export async function search(context: Context, request: SearchRequest): Promise<Hit[]> {
   const { query, projects, source, limit, type, tag } = request;
   const searching = await searchingFor(context, query, projects, request.asOf);
-  const memories = source === 'history' ? [] : await memoryHits(context, request, searching);
-  const turns = source === 'memories' || type || tag ? [] : await turnHits(context, request, searching);
-  return [...memories, ...turns]
-    .sort((a, b) => b.score - a.score)
+  const { reranker } = context;
+  const wide = reranker ? { ...request, limit: Math.max(limit, RERANK.hits) } : request;
+  const memories = source === 'history' ? [] : await memoryHits(context, wide, searching);
+  const turns = source === 'memories' || type || tag ? [] : await turnHits(context, wide, searching);
+  const hits = [...memories, ...turns].sort((a, b) => b.score - a.score);
+  return (reranker ? await reranked(reranker, query, hits) : hits)
     .slice(0, limit)
     .map((hit) => ({ ...hit, score: Number(sigmoid(hit.score - 3).toFixed(3)) }));
 }

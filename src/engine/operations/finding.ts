@@ -3,9 +3,10 @@ import { plain, sentencesOf } from '../../language/sentences.ts';
 import { clip, tokensOf } from '../../language/size.ts';
 import { coverage, termsOf } from '../../language/terms.ts';
 import { LIMITS } from '../../limits.ts';
+import type { Reranker } from '../../models/reranker.ts';
 import { type Hit, search as runSearch } from '../../recall/search.ts';
 import { type Change, GLOBAL, type Memory, type Turn } from '../../records.ts';
-import { StetError } from '../../system/errors.ts';
+import { messageOf, StetError } from '../../system/errors.ts';
 import { type Call, findItem, findMemory, findSession, placeOf, projectsInView } from '../call.ts';
 import { storesNothing } from '../caller.ts';
 import { iso, presentMemories, presentMemory, presentTurn } from '../present.ts';
@@ -40,16 +41,41 @@ function resultOf(hit: Hit, query: string): SearchResult {
   return { kind: 'memory', id, content, score, project, at: iso(stated_at), type, tags, confidence, status, outdated };
 }
 
+/** Has a reranker read the excerpts that a search shows. Where it fails, it has no opinion. */
+function forSearch(reranker: Reranker, onFailure: (error: unknown) => void): Reranker {
+  return {
+    async score(query, texts) {
+      try {
+        const excerpts = texts.map((text) => excerpt(text, query));
+        const scores = await reranker.score(query, excerpts);
+        if (scores.length === texts.length && scores.every(Number.isFinite)) return scores;
+        throw new StetError('unavailable', 'The reranker did not give a number for each text.');
+      } catch (error) {
+        onFailure(error);
+        return texts.map(() => 0);
+      }
+    },
+  };
+}
+
+/** `notReranked` says why a reranker that is turned on had no part in the order. */
 export async function search(
   call: Call,
   { query: raw, all, as_of, session, ...rest }: Checked<'search'>,
-): Promise<{ results: SearchResult[]; keywordOnly?: true }> {
+): Promise<{ results: SearchResult[]; keywordOnly?: true; notReranked?: string }> {
   const { runtime, caller } = call;
   const query = await redact(raw, LIMITS.queryCharacters);
   const projects = await projectsInView(call, all);
   const request = { ...rest, query, projects, asOf: as_of, session: session && (await findSession(call, session)) };
+  let notReranked: string | undefined;
+  const reranker =
+    runtime.reranker &&
+    forSearch(runtime.reranker, (error) => {
+      notReranked = messageOf(error);
+      runtime.onFault('reranker', error);
+    });
   const { hits, space } = await runtime.withModels('urgent', async (context) => ({
-    hits: await runSearch(context, request),
+    hits: await runSearch({ ...context, reranker }, request),
     space: context.space,
   }));
   if (caller.isModel && caller.session) {
@@ -62,7 +88,11 @@ export async function search(
     );
     if (!storesNothing(caller)) await runtime.store.memories.touch(ids.slice(0, 3), runtime.now());
   }
-  return { results: hits.map((hit) => resultOf(hit, query)), ...(!space && { keywordOnly: true }) };
+  return {
+    results: hits.map((hit) => resultOf(hit, query)),
+    ...(!space && { keywordOnly: true }),
+    ...(notReranked && { notReranked }),
+  };
 }
 
 /** The turns round a turn, or round the exchange that first stated a memory. */

@@ -28,6 +28,10 @@ export class OnnxBuilder {
     return name;
   }
 
+  ints(...values: number[]): string {
+    return this.constant([values.length], BigInt64Array.from(values, BigInt));
+  }
+
   /** `op` may carry its domain, as in `com.microsoft:QuickGelu`. A bigint attribute is an int, a number a float. */
   nodes(op: string, input: string[], attributes: Attributes, outputs: number): string[] {
     const [opType, domain] = op.split(':').reverse();

@@ -1,6 +1,9 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 
+const BYTES = { BF16: 2, F32: 4 };
+
 interface Entry {
+  dtype: keyof typeof BYTES;
   shape: number[];
   data_offsets: [number, number];
 }
@@ -10,7 +13,7 @@ export interface Matrix {
   values: Float32Array;
 }
 
-/** Reads bfloat16 tensors, or single rows of them, straight from the file. */
+/** Reads bfloat16 and float32 tensors, or single rows of them, straight from the file. */
 export class Safetensors {
   readonly #file: number;
   readonly #entries: Record<string, Entry>;
@@ -24,19 +27,20 @@ export class Safetensors {
   }
 
   tensor(name: string): Matrix {
-    const { shape, data_offsets } = this.#entries[name]!;
+    const { dtype, shape, data_offsets } = this.#entries[name]!;
     const [start, end] = data_offsets;
-    const values = new Float32Array((end - start) / 2);
-    widen(this.#read(this.#dataStart + start, end - start), values, 0);
+    const values = new Float32Array((end - start) / BYTES[dtype]);
+    decode(dtype, this.#read(this.#dataStart + start, end - start), values, 0);
     return { shape, values };
   }
 
   rows(name: string, indexes: number[]): Float32Array {
-    const { shape, data_offsets } = this.#entries[name]!;
+    const { dtype, shape, data_offsets } = this.#entries[name]!;
     const width = shape[1]!;
+    const rowBytes = width * BYTES[dtype];
     const values = new Float32Array(indexes.length * width);
     indexes.forEach((row, i) => {
-      widen(this.#read(this.#dataStart + data_offsets[0] + row * width * 2, width * 2), values, i * width);
+      decode(dtype, this.#read(this.#dataStart + data_offsets[0] + row * rowBytes, rowBytes), values, i * width);
     });
     return values;
   }
@@ -50,6 +54,11 @@ export class Safetensors {
     if (readSync(this.#file, bytes, 0, length, position) < length) throw new Error('the weights file is cut short');
     return bytes;
   }
+}
+
+function decode(dtype: Entry['dtype'], bytes: Buffer, into: Float32Array, at: number): void {
+  if (dtype === 'BF16') widen(bytes, into, at);
+  else new Uint8Array(into.buffer, at * 4).set(bytes);
 }
 
 /** A bfloat16 is the upper half of a float32. */
