@@ -59,7 +59,7 @@ export const RECONCILE = {
   /** From here up to `supersede`, both stay and the pair goes to review. Tuned. */
   doubt: 0.25,
   /** On the log-odds of a new value, for saying that something has changed, or in conversation for not saying so. Tuned. */
-  announcement: 1.4,
+  announcement: 1,
   /** The least belief in a change of value that leaves no room for doubt. Set. */
   plainSwap: 0.9,
   /** A draft that the judge doubts needs this much more belief to retire a memory. Set. */
@@ -91,9 +91,9 @@ export const DEPTH = {
 
 export const GATE = {
   /** The belief that a prompt needs memory, below which nothing is said. Tuned. */
-  need: 0.5,
+  need: 0.48,
   /** The least share of the ranker's belief that earns an item its tokens. Tuned. */
-  share: 0.025,
+  share: 0.012,
   /** A quote is dropped if a memory or a later turn is this near to it. Tuned. */
   covered: 0.55,
   /** How far an item must stand out from the project's ordinary turns, and what its keywords add to that. Tuned. */
@@ -110,7 +110,7 @@ export const GATE = {
   overtakers: 4,
   overtaken: 0.3,
   /** That one's score may be this far below its own. Tuned. */
-  overtakerGap: 2.5,
+  overtakerGap: 4,
   /** For a failed command: the share of the error's rare words that a pitfall must have, or else the cosine. Set. */
   errorOverlap: 0.5,
   errorSimilarity: 0.72,

@@ -16,7 +16,7 @@ import { faultsSince } from '../system/faults.ts';
 import { cacheFolder } from '../system/paths.ts';
 import { minute, repair } from './backup.ts';
 import type { Run } from './command.ts';
-import { fetchModel } from './model.ts';
+import { fetchModel, rerankerTrouble } from './model.ts';
 import { count, oneLine } from './terminal.ts';
 
 interface Finding {
@@ -157,6 +157,12 @@ const backups: Check = async ({ home }) => {
   return latest ? [{ level: 'ok', message: `the latest backup is of ${minute(latest.at)}` }] : [];
 };
 
+const reranker: Check = async (run, fix) => {
+  if (!readSettings(run.home).search.reranker) return [];
+  const trouble = await rerankerTrouble(run, fix);
+  return [either(!trouble, 'the reranker works', `${trouble} Search answers without it.`)];
+};
+
 const swallowed: Check = async ({ home }) => {
   const faults = existsSync(home) ? faultsSince(home, Date.now() - SWALLOWED_DAYS * 86_400_000) : [];
   const kinds = [...Map.groupBy(faults, ({ where, message }) => `${where}: ${message}`)].slice(-SHOWN_FAULTS);
@@ -169,7 +175,7 @@ const swallowed: Check = async ({ home }) => {
 
 export async function doctor(run: Run, fix: boolean): Promise<void> {
   const findings: Finding[] = [];
-  for (const [check, look] of Object.entries({ clients, launcher, model, store, backups, swallowed })) {
+  for (const [check, look] of Object.entries({ clients, launcher, model, store, backups, reranker, swallowed })) {
     const found = await look(run, fix).catch((error) => [{ level: 'fault' as const, message: messageOf(error) }]);
     findings.push(...found.map((finding) => ({ check, ...finding })));
   }

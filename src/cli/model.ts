@@ -1,10 +1,11 @@
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { MMARCO } from '../models/local/mmarco.ts';
+import { localReranker } from '../models/local/local-reranker.ts';
+import { MMARCO, rerankerPaths } from '../models/local/mmarco.ts';
 import { type PrepareOptions, prepareModel } from '../models/local/prepare.ts';
 import { prepareReranker } from '../models/local/prepare-reranker.ts';
 import { readSettings } from '../settings.ts';
-import { StetError } from '../system/errors.ts';
+import { messageOf, StetError } from '../system/errors.ts';
 import { cacheFolder } from '../system/paths.ts';
 import type { Run } from './command.ts';
 import { say } from './terminal.ts';
@@ -21,7 +22,6 @@ function fetching({ bar }: Run, what: string, folder: string | undefined): Prepa
 
 export async function fetchModel(run: Run, folder?: string): Promise<void> {
   await prepareModel(cacheFolder(), fetching(run, 'embedding model', folder)).finally(() => run.bar.end());
-  await fetchReranker(run, folder);
 }
 
 /** Only if it is turned on. Search works without it, so a hub that cannot be reached is no reason to stop. */
@@ -38,4 +38,13 @@ export async function fetchReranker(run: Run, folder?: string): Promise<void> {
     if (!(error instanceof StetError) || error.code !== 'unavailable') throw error;
     say(`${error.message}\nSearch works without the reranker for now.`);
   }
+}
+
+/** Why the reranker does not run, if it does not. */
+export async function rerankerTrouble(run: Run, fix: boolean): Promise<string | undefined> {
+  const trouble = await localReranker.score('test', ['test']).then(() => undefined, messageOf);
+  if (!trouble || !fix) return trouble;
+  rmSync(rerankerPaths(cacheFolder()).graph, { force: true });
+  await fetchReranker(run);
+  return rerankerTrouble(run, false);
 }

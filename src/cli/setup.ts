@@ -8,13 +8,14 @@ import { installLauncher, removeLauncher } from '../install/launcher.ts';
 import { apply, planInstall, planUninstall } from '../install/plan.ts';
 import { EndpointEmbedder } from '../models/endpoint-embedder.ts';
 import { localModelIsReady } from '../models/local/local-embedder.ts';
+import { rerankerIsPrepared } from '../models/local/mmarco.ts';
 import { changedSettings, checkedSettings, readSettings, type Settings, settingsPath } from '../settings.ts';
 import { messageOf, StetError } from '../system/errors.ts';
 import { cacheFolder } from '../system/paths.ts';
 import type { Run } from './command.ts';
 import { sayProblems } from './commands/transfer.ts';
 import { saveSettings } from './config.ts';
-import { fetchModel } from './model.ts';
+import { fetchModel, fetchReranker } from './model.ts';
 import { claudeMemPath, offerClaudeMem } from './setup-claude-mem.ts';
 import { agree, ask, bold, count, memoryLine, say } from './terminal.ts';
 
@@ -60,6 +61,8 @@ export async function setup(run: Run, options: SetupOptions): Promise<void> {
   say(bold('Stet will:'));
   if (!settings.embedder.url && !localModelIsReady(cacheFolder()))
     say(`  - fetch its embedding model (220 MB) and a runtime for it into ${cacheFolder()}`);
+  if (settings.search.reranker && !rerankerIsPrepared(cacheFolder()))
+    say(`  - fetch the reranker (490 MB) into ${cacheFolder()}`);
   for (const { file } of edits) say(`  - add to ${file.path}: ${file.summary}`);
   if (transcripts) say(`  - import the transcripts and auto memory in ${transcriptsFolder()}, less secrets`);
   if (claudeMem) say(`  - ${options.yes ? 'import' : 'offer to import'} claude-mem's database, ${claudeMem}`);
@@ -70,6 +73,7 @@ export async function setup(run: Run, options: SetupOptions): Promise<void> {
   await agree(options.yes, 'Go ahead?', true);
 
   const embeds = await prepareEmbedder(run, settings, options);
+  await fetchReranker(run, options.modelDir);
   saveSettings(home, changes);
   await installLauncher(say);
   // Planned again, since the client may have written to its files while the model was being fetched.

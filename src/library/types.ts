@@ -82,7 +82,10 @@ export interface OwnerMemory {
   /** What a new conversation starts with: pinned memories, preferences, standing rules, and where work stopped. */
   brief(): Promise<Recollection>;
   /** Ranks all that it finds. `keywordOnly` says that no embedder was working. */
-  search(query: string, options?: SearchOptions): Promise<{ results: SearchResult[]; keywordOnly?: true }>;
+  search(
+    query: string,
+    options?: SearchOptions,
+  ): Promise<{ results: SearchResult[]; keywordOnly?: true; notReranked?: string }>;
   /** This project's active memories and the global ones, latest first. */
   list(options?: Filters & { status?: Status; limit?: number; offset?: number }): Promise<MemoryRecord[]>;
   update(

@@ -51,6 +51,7 @@ export const TOOLS: Record<string, Tool> = {
     async run(operations, caller, input) {
       const structured = await operations.call('search', caller, input);
       const lines = structured.results.map(resultLine);
+      if (structured.notReranked) lines.push(`This search is without the reranker. ${structured.notReranked}`);
       return { text: lines.length ? [RECORDED, ...lines].join('\n') : 'Nothing found.', structured };
     },
   }),

@@ -26,8 +26,6 @@ export interface Comparison {
   contrast: boolean;
   /** The later, or what was said round it, tells of a change. */
   announced: boolean;
-  /** The later itself plainly does. */
-  overturns: boolean;
   /** The later was dictated, or is in the earlier's own words, so that a change would need no announcing. */
   stated: boolean;
   /** One sentence with another number in it, or "9443, not 8443". */
@@ -183,7 +181,6 @@ export function compared(earlier: Side, later: Side, { rarity, margin }: Surroun
     factors: [{ values: subject }, { values: value, bags }],
     contrast: subject.contrast,
     announced,
-    overturns: cues.includes('overturn'),
     stated: sameFrame || later.situation === '',
     plainSwap:
       (value.onlyNumberSwapped && !atStart && shared >= 0.7) ||

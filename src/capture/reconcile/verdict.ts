@@ -21,11 +21,11 @@ export interface Verdict {
 /** How likely it is that the later of the two makes the earlier untrue. */
 function changeBelief(
   context: Context,
-  { factors: [subject, value], announced, overturns, stated, plainSwap }: Neighbour,
+  { factors: [subject, value], announced, stated, plainSwap }: Neighbour,
 ): number {
   const model = modelFor(context, 'changes');
   const { announcement } = RECONCILE;
-  const manner = overturns ? announcement : announced || stated ? 0 : -announcement;
+  const manner = announced ? announcement : stated ? 0 : -announcement;
   const belief = probability(model, subject) * sigmoid(logit(model, value) + manner);
   return plainSwap ? Math.max(belief, RECONCILE.plainSwap) : belief;
 }

@@ -20,6 +20,7 @@ const search = command<Omit<Input<'search'>, 'query'> & { asOf?: string }>({
     const found = await run.call('search', { ...options, query: words.join(' '), as_of: asOf });
     if (found.keywordOnly)
       say('No embedding model is working, so this search is by keyword alone. `stet doctor` says why.');
+    if (found.notReranked) say(`This search is without the reranker. ${found.notReranked}`);
     run.show(found, ({ results }) =>
       results.length
         ? results.map((result) =>
