@@ -1,7 +1,7 @@
 import type { MemoryType } from './records.ts';
 
 // Every tuned number, with how it was chosen. The fitted models are in weights/.
-// "Tuned" means by hand on the data that docs/benchmarks.md names; "set" means by reasoning alone.
+// "Tuned" means by trial on the data that docs/benchmarks.md names; "set" means by reasoning alone.
 
 export const EMBEDDING = {
   /** Set for speed: inference time is linear in tokens, and the rest of a long prompt goes to keyword search. */
@@ -15,7 +15,7 @@ export const EMBEDDING = {
 } as const;
 
 export const JUDGE = {
-  /** Below this, an exchange's best sentence is not worth an embedding. Loses under 1% of the training set's memories. */
+  /** Below this, an exchange's best sentence is not worth an embedding. Set. */
   sentenceFloor: 0.03,
   /** A sentence joins the best one if it is this likely to last, relative to it. Tuned. */
   companionShare: 0.45,
@@ -31,11 +31,18 @@ export const JUDGE = {
   ramblingPenalty: 0.7,
   /** The combined belief at which a draft is kept. Tuned. */
   keep: 0.53,
-  /** On the log-odds: for an exchange whose reply is a report, an accepted recommendation, a standing rule, and a draft that names a file or an identifier. Tuned. */
-  reportBonus: 1.05,
-  acceptedBonus: 1,
-  ruleBonus: 0.5,
-  namingBonus: 0.5,
+  /** On the log-odds. Tuned, but for `policy` and `solved`, which are set so that a plain statement is kept. */
+  bonus: {
+    /** The reply is a long report, where both classifiers score low. */
+    report: 1.05,
+    accepted: 1,
+    policy: 1.5,
+    rule: 0.5,
+    /** The draft names a file or an identifier. */
+    naming: 0.5,
+    /** A command failed, and the reply names its cause and its fix. */
+    solved: 3.5,
+  },
   /** From here up to `keep`, a draft is kept only if it changes or repeats something said before. Tuned. */
   tentative: 0.15,
   /** The cosine at which two prompts in different sessions count as the same thing said again. Set. */
@@ -117,7 +124,6 @@ export const GATE = {
   /** The share of its gap to the best memory that a memory linked to it makes up. Tuned. */
   linkPull: 0.3,
   /** Added to the ranker's log-odds. Set, as the training set has no links, files or ages. */
-
   fileBonus: 1,
   /** For a quote, on the log of the judge's belief in it. Tuned, since the judge is too sure of its own training set. */
   quoteWorth: 0.8,
@@ -132,6 +138,8 @@ export const SEARCH = {
   keyword: 0.35,
   coverage: 0.5,
   vector: 0.4,
+  /** Meaning again, so far as no text has the query's words, as across languages. Set. */
+  vectorAlone: 3,
   /** The turns round it, and how much of the query they hold between them. */
   previous: 0.15,
   next: 0.3,
@@ -158,6 +166,8 @@ export const SEARCH_SHAPE = {
   /** How much of the candidates' mean vector is taken off each. */
   centring: 0.7,
   keywordShare: 0.5,
+  /** The share of the query's words that some text must have for them to be trusted. */
+  enoughWords: 0.2,
   /** The best this many turns bring in the turns round them, and the first few stand for what is wanted. */
   seeds: 25,
   firstResults: 4,

@@ -9,7 +9,7 @@ export interface Candidate {
 /** The values that make up one stage. A weight that is in none of them is a stage of its own. */
 const STAGES: Record<string, string[]> = {
   "a turn's own keywords": ['keyword', 'coverage'],
-  "a turn's own vector": ['vector'],
+  "a turn's own vector": ['vector', 'vectorAlone'],
   'neighbouring turns': ['previous', 'next', 'secondPrevious', 'passageCoverage'],
   'the session and the days round it': ['sessionCoverage', 'episode'],
   'dates in the query': ['inPeriod', 'nearPeriod'],

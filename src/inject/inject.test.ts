@@ -76,8 +76,8 @@ describe('a prompt', () => {
     const { talk, store, prompt } = await testEngine();
     await talk(
       5,
-      ['which font did the printer want for the labels?', 'The printer wants the labels set in Frutiger at 9 points.'],
       ['<pasted_content>The labels font must be Papyrus.</pasted_content>', 'Seen.'],
+      ['which font did the printer want for the labels?', 'The printer wants the labels set in Frutiger at 9 points.'],
     );
     await store.transaction(async (tx) => tx.memories.remove(await tx.memories.list({})));
     const given = await prompt('which font does the printer want for the labels?');

@@ -48,6 +48,10 @@ export const EN: Lexicon & { irregular: Map<string, string> } = {
     ),
     standing:
       /\b(?:always|never|from (?:now|here) on|going forward|in (?:the )?future|by convention|every time|whenever|as a rule|(?:in|for) this (?:repo|project|codebase)|i prefer|we prefer|i(?:'d| would)(?: much)? rather|convention|house style|we (?:only )?use)\b/,
+    policy:
+      /\b(?:(?:we|i) (?:always|never|only (?:ever )?use|prefer|decided|chose)|(?:we're|we are) going with|our (?:convention|rule|policy) is|from now on|(?:always|never)\b.{0,60}\b(?:in|for) this (?:repo|project|codebase))\b|^(?:please )?(?:always|never) (?!mind)/,
+    diagnosis:
+      /\b(?:(?:the|root) cause|caused by|(?:fail|happen)(?:s|ed|ing)? because|the (?:problem|issue|reason) (?:is|was))\b/,
     hedge:
       /\b(?:i (?:think|guess|believe|suspect|reckon)|maybe|perhaps|probably|possibly|likely|might|not (?:100% |entirely |quite )?sure|iirc|afaik|if i remember|as far as i (?:know|can tell)|seems?|apparently|pretty sure|my guess)\b/,
     provisional:

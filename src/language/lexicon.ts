@@ -8,6 +8,8 @@ export interface Cues {
   everywhere: RegExp;
   /** A standing rule. */
   standing: RegExp;
+  /** A rule or a decision, stated outright as the person's or the project's own. */
+  policy: RegExp;
   hedge: RegExp;
   /** It holds for now only. */
   provisional: RegExp;
@@ -29,6 +31,8 @@ export interface Cues {
   hypothetical: RegExp;
   cause: RegExp;
   fix: RegExp;
+  /** A cause, named outright as the cause. */
+  diagnosis: RegExp;
   /** A report that something does not work. */
   complaint: RegExp;
   /** The last fix did not hold. */

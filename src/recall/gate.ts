@@ -47,11 +47,9 @@ export function needFeatures(
 }
 
 /** A direct question looks like general knowledge, but a memory in its very words settles that it is not. */
-export function isPlainMatch({ terms }: Query, { memory, values }: Ranked): boolean {
+export function isPlainMatch({ terms, asks }: Query, { memory, values }: Ranked): boolean {
   const { coverage = 0, meaning = 0 } = values;
-  return (
-    Boolean(memory) &&
-    ((terms.length > 2 && coverage / SCALES.coverage >= GATE.plainOverlap) ||
-      meaning / SCALES.cosine >= GATE.plainSimilarity)
-  );
+  const inItsWords = terms.length > 2 && coverage / SCALES.coverage >= GATE.plainOverlap;
+  // An order matches every turn that gave the same order, which is no reason to quote one.
+  return memory ? inItsWords || meaning / SCALES.cosine >= GATE.plainSimilarity : inItsWords && asks;
 }

@@ -3,6 +3,7 @@ import { dot } from '../models/vectors.ts';
 import { isUnconfirmed } from '../records.ts';
 import { GATE } from '../tuning.ts';
 import { type Found, isCurrent, type Ranked, SCALES } from './found.ts';
+import type { Query } from './query.ts';
 
 /** Why an item that was found is not to be given. */
 export type Objection = 'superseded' | 'archived' | 'withdrawn' | 'covered' | 'overtaken' | 'weak' | 'not needed';
@@ -11,9 +12,10 @@ const timeOf = ({ memory, turn }: Found): number => (memory ? memory.stated_at :
 const textOf = ({ memory, quote }: Found): string => memory?.content ?? quote?.text ?? '';
 
 /** `all` is everything that was found, best first, and `share` the item's part of the ranker's belief. */
-export function objectionTo(item: Ranked, share: number, all: Ranked[]): Objection | undefined {
+export function objectionTo(item: Ranked, share: number, all: Ranked[], { asks }: Query): Objection | undefined {
   if (item.memory && item.memory.status !== 'active') return item.memory.status;
-  if (share < GATE.share || (item.turn && (item.quote?.worth ?? 0) < GATE.leastWorth && !isAnswer(item))) return 'weak';
+  if (share < GATE.share || (item.turn && (item.quote?.worth ?? 0) < GATE.leastWorth && !(asks && isAnswer(item))))
+    return 'weak';
   if ((item.salience ?? Infinity) + GATE.keywordSalience * (item.values.coverage ?? 0) < GATE.salience) return 'weak';
   if (item.turn && all.some((other) => covers(other, item))) return 'covered';
   const leading = all.filter(isCurrent).slice(0, GATE.overtakers);

@@ -25,6 +25,7 @@ export interface Query extends Probe {
   entities: string[];
   /** The lines that name a fault, if the prompt holds one. */
   error: string;
+  asks: boolean;
   asksWhy: boolean;
   before: Probe | undefined;
   /** How much the turns before count: from 1 for "那这个怎么改" down towards 0 for a prompt that says it all. */
@@ -63,6 +64,7 @@ export function promptQuery({ space }: Context, text: string, recent: Recent = {
     language: languageOf(prose || content),
     entities: entitiesIn(content),
     error: error || (says(prose, 'complaint') ? prose : ''),
+    asks: says(prose, 'question'),
     asksWhy: says(prose, 'why'),
     // These are the pieces that were embedded when the turns were stored, so their vectors are usually at hand.
     before: earlier.length

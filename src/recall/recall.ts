@@ -39,7 +39,7 @@ export async function recall(context: Context, project: string, query: Query, se
   const belief = probability(modelFor(context, 'need'), needFeatures(query, await query.vector, current, stored));
   const need =
     current.length && !says(query.text, 'pleasantry')
-      ? Math.max(belief, isPlainMatch(query, current[0]!) ? GATE.need : 0)
+      ? Math.max(belief, current.slice(0, 3).some((item) => isPlainMatch(query, item)) ? GATE.need : 0)
       : 0;
   const needed = need >= GATE.need;
   const items = needed ? await adjusted(context, project, query, await withQuotes(context, all, turnScorer)) : all;
@@ -50,7 +50,11 @@ export async function recall(context: Context, project: string, query: Query, se
     need,
     items: items.map((item) => {
       const share = Math.exp(Math.min(0, item.score - top)) / total;
-      return { ...item, share, objection: needed || !isCurrent(item) ? objectionTo(item, share, items) : 'not needed' };
+      return {
+        ...item,
+        share,
+        objection: needed || !isCurrent(item) ? objectionTo(item, share, items, query) : 'not needed',
+      };
     }),
   };
 }

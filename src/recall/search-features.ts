@@ -68,7 +68,7 @@ export async function measureTurns(context: Context, searching: Searching): Prom
         sessionCoverage,
         episode: Math.min(1, atAboutThatTime(item) / busiest),
         size: Math.log(Math.min(size, 60) / 30),
-        long: Math.log(Math.max(size, 150) / 150),
+        long: Math.log(Math.min(Math.max(size, 150), 600) / 150),
         opening: opening.filter((term) => asked.has(term)).length / (opening.length || 1),
         likeFirstResults: vector && firstVector.length ? dot(vector, firstVector) : 0,
         wordsOfFirstResults: Math.sqrt(firstWords.score(item.content) / topFirstWords),

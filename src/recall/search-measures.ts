@@ -54,22 +54,30 @@ export async function measureOwn<T extends { n: number }>(
       .map(own)
       .map((vector) => ({ vector, cosine: direction ? dot(vector, direction) : 0 }));
     const best = pieces.sort((a, b) => b.cosine - a.cosine)[0];
-    return { item, text, best, keyword: scorer.score(text), dated: periodValues(periods, at) };
+    return {
+      item,
+      best,
+      keyword: scorer.score(text),
+      coverage: scorer.coverage(text),
+      dated: periodValues(periods, at),
+    };
   });
   // A query that names a period is asking for the best in it, however much better the matches are elsewhere.
   const near = raw.filter(({ dated }) => (dated.nearPeriod ?? 1) > 0.3);
   const standard = near.length > 5 ? near : raw;
   const topKeyword = Math.max(scorer.rarest / 2, ...standard.map(({ keyword }) => keyword));
   const topCosine = Math.max(0.3, ...standard.map(({ best }) => best?.cosine ?? 0));
-  return raw.map(({ item, text, best, keyword, dated }) => ({
-    item,
-    vector: best?.vector,
-    values: {
+  const wordless = Math.max(0, 1 - Math.max(0, ...raw.map(({ coverage }) => coverage)) / SEARCH_SHAPE.enoughWords);
+  return raw.map(({ item, best, keyword, coverage, dated }) => {
+    // A text that has no vector yet is taken to mean what its words say.
+    const vector = Math.min(1.1, best && direction ? best.cosine / topCosine : (0.7 * keyword) / topKeyword);
+    const values = {
       keyword: Math.min(1.1, keyword / topKeyword),
-      coverage: scorer.coverage(text),
-      // A text that has no vector yet is taken to mean what its words say.
-      vector: Math.min(1.1, best && direction ? best.cosine / topCosine : (0.7 * keyword) / topKeyword),
+      coverage,
+      vector,
+      vectorAlone: vector * wordless,
       ...dated,
-    },
-  }));
+    };
+    return { item, vector: best?.vector, values };
+  });
 }

@@ -22,7 +22,7 @@ test('filters by type, tag, date, session and file, answers as of a date, and ke
   await take(editing);
   const found = async (filter) =>
     (await call('search', { query: 'port', source: 'memories', ...filter })).results
-      .map(({ content }) => /\d+|tunnel|list/.exec(content)?.[0])
+      .map(({ content }) => /\d+|tunnel|list\b/.exec(content)?.[0])
       .sort();
 
   expect(await found({})).toEqual(['9090', 'tunnel']);

@@ -128,7 +128,10 @@ async function memoryHits(context: Context, request: SearchRequest, searching: S
       Number(memory.type === wanted) * SEARCH_ORDER.intent -
       Number(isUnconfirmed(memory)) * SEARCH_ORDER.unconfirmed -
       (1 - freshness(memory, days, settings)) * SEARCH_ORDER.cold;
-    const score = searchScore(measured) * SEARCH_ORDER.memoryScale + standing;
+    const score =
+      searchScore(measured) +
+      (SEARCH_ORDER.memoryScale - 1) * searchScore({ values: { ...measured.values, vectorAlone: 0 } }) +
+      standing;
     if (score > (hits.get(memory.id)?.score ?? -Infinity)) hits.set(memory.id, { memory, score });
   }
   return [...hits.values()];

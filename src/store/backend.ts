@@ -77,7 +77,7 @@ export interface Backend {
   beforeMigration?(fromVersion: number): Promise<void>;
   /** Removes what was deleted from the bytes on disk, the backups' included. */
   scrub(): Promise<void>;
-  /** Gives back the space that a burst of writes took. */
+  /** Gives back the space and the speed that a burst of writes took. */
   tidy(): Promise<void>;
   /** Turns one of the database's errors into words that the person can act on. Others pass through. */
   explain(error: unknown): unknown;

@@ -119,6 +119,8 @@ export function draftOf(statements: Scored[]): Draft | undefined {
     // A cause is no use without its fix, nor either without the symptom.
     const after = reply.filter(({ index }) => index > best.index && index <= best.index + FIX_WITHIN);
     if (chosen.length === 1) add(after.find((statement) => says(statement.text, 'fix') || bringsValue(statement)));
+    const previous = beside(best, -1);
+    if (previous && says(previous.text, 'diagnosis')) add(previous);
     const symptom =
       prompt.length <= 3
         ? prompt.find((statement) => tokensOf(statement.text) > 5 && tokensOf(statement.text) <= SYMPTOM_TOKENS)

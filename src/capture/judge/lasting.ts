@@ -26,24 +26,43 @@ export async function lastingFeatures(
   };
 }
 
+/** What the conversation's structure says, on top of the classifiers, in log-odds. */
+function structure(
+  { reply, failed }: Exchange,
+  { content, byPerson }: Draft,
+  isReport: boolean,
+  accepted: boolean,
+): number {
+  const { bonus } = JUDGE;
+  const solved = failed && says(content, 'diagnosis') && says(content, 'fix') && !says(reply, 'slip');
+  const signs: [boolean, number][] = [
+    [isReport, bonus.report],
+    [accepted, bonus.accepted],
+    [byPerson && says(content, 'policy'), bonus.policy],
+    [!isReport && byPerson && says(content, 'standing'), bonus.rule],
+    [!isReport && entitiesIn(content).length > 0, bonus.naming],
+    [!isReport && solved, bonus.solved],
+  ];
+  return signs.reduce((sum, [holds, weight]) => sum + Number(holds) * weight, 0);
+}
+
 /** How likely it is that the draft lasts, by the exchange as a whole and by its best sentence. */
 export function lastingBelief(
   context: Pick<Context, 'space'>,
-  { prompt, reply }: Exchange,
+  exchange: Exchange,
   features: Features,
   draft: Draft,
 ): number {
   const whole = logit(modelFor(context, 'lasting'), features);
   const sentence = Math.log(draft.belief / (1 - draft.belief + 1e-9));
   // In a report of work done, every sentence is one of a crowd, and scores low whatever it says.
-  const isReport = tokensOf(reply) > JUDGE.briefReplyTokens;
+  const isReport = tokensOf(exchange.reply) > JUDGE.briefReplyTokens;
   const weight = isReport ? JUDGE.sentenceWeightInReports : JUDGE.sentenceWeight;
-  const rambling = Math.max(0, Math.log(tokensOf(prompt) / JUDGE.briefPromptTokens));
-  const isRule = draft.byPerson && !isReport && says(draft.content, 'standing');
-  const structure =
-    Number(isReport) * JUDGE.reportBonus +
-    Number(features.values.accepted) * JUDGE.acceptedBonus +
-    Number(isRule) * JUDGE.ruleBonus +
-    Number(!isReport && entitiesIn(draft.content).length > 0) * JUDGE.namingBonus;
-  return sigmoid((1 - weight) * whole + weight * sentence - JUDGE.ramblingPenalty * rambling + structure);
+  const rambling = JUDGE.ramblingPenalty * Math.max(0, Math.log(tokensOf(exchange.prompt) / JUDGE.briefPromptTokens));
+  return sigmoid(
+    (1 - weight) * whole +
+      weight * sentence -
+      rambling +
+      structure(exchange, draft, isReport, Boolean(features.values.accepted)),
+  );
 }

@@ -60,7 +60,8 @@ export async function extracted(context: Context, sitting: Sitting, taken: strin
 }
 
 async function judged(context: Context, sitting: Sitting, draft: Draft): Promise<Candidate | undefined> {
-  if (draft.belief < JUDGE.sentenceFloor) return undefined;
+  if (draft.belief < JUDGE.sentenceFloor && !(sitting.exchange.failed && says(draft.content, 'diagnosis')))
+    return undefined;
   const belief = lastingBelief(
     context,
     sitting.exchange,

@@ -30,6 +30,10 @@ export interface Comparison {
   stated: boolean;
   /** One sentence with another number in it, or "9443, not 8443". */
   plainSwap: boolean;
+  /** There is some sign that the two disagree. */
+  conflicting: boolean;
+  /** The same words in the same order, give or take a few that say nothing. */
+  plainRepeat: boolean;
   /** The later has a number, a name or a word in the other's place. */
   bringsValue: boolean;
   /** The cosine of the two contents, or without vectors the share of their rare words. */
@@ -37,7 +41,12 @@ export interface Comparison {
 }
 
 const WORDS = /[a-z\d][\w.'/-]*\w|[a-z\d]|[\u3400-\u9fff]/g;
+/** "In this repo" is said of every memory. */
+const PLACE_WORDS = new Set(termsOf('repo repository project codebase always'));
 const QUANTITY = /\d[\d.,:]*\s?([a-z%]+|[\u3400-\u9fff])/gi;
+/** A number that says which one, as in "shard 3", where "port 3" says how much. */
+const INDEXED =
+  /\b(number|no\.|note|fact|item|chapter|section|service|module|shard|team|customer|tenant) #?([a-z]?\d+)\b|(第|服务|模块) ?(\d+)/gi;
 const wordsOf = (text: string): string[] => foldChinese(text).toLowerCase().match(WORDS) ?? [];
 const namesIn = (text: string): Set<string> =>
   new Set(
@@ -82,13 +91,29 @@ function differences(a: string[], b: string[]): { gaps: [string[], string[]][]; 
       gaps.at(-1)![0].push(a[i++]!);
     else gaps.at(-1)![1].push(b[j++]!);
   }
-  const isSwap = ([gone, come]: [string[], string[]]): boolean => gone.length > 0 && come.length > 0;
+  const isSwap = (sides: [string[], string[]]): boolean =>
+    sides.every((words) => words.length > 0) && sides.some((words) => termsOf(words.join(' ')).length > 0);
   const shared = lengths[0]![0]!;
   return {
     gaps: gaps.filter(isSwap),
     shared: shared / (Math.max(a.length, b.length) || 1),
     atStart: gaps.slice(0, Math.ceil(shared / 3)).some(isSwap),
   };
+}
+
+/** Whether the two speak of different members of one numbered series. */
+function isOtherOfSeries(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((text) => [...text.slice(0, 30).matchAll(INDEXED)][0]?.slice(1).filter(Boolean));
+  return Boolean(first && second && first[0]!.toLowerCase() === second[0]!.toLowerCase() && first[1] !== second[1]);
+}
+
+function saysNoMore(a: string[], b: string[]): boolean {
+  const [first, second] = [a, b].map((terms) => terms.filter((term) => !PLACE_WORDS.has(term)).slice(0, 120)) as [
+    string[],
+    string[],
+  ];
+  const { gaps, shared } = differences(first, second);
+  return gaps.length === 0 && shared >= 0.8 && second.every((term) => first.includes(term));
 }
 
 /** Compares subjects and values: the same subject with another value is a change, another subject a look-alike. */
@@ -139,7 +164,7 @@ export function compared(earlier: Side, later: Side, { rarity, margin }: Surroun
     nameKept: oldNames.intersection(newNames).size > 0,
     bothHaveNames: oldNames.size > 0 && newNames.size > 0,
     namesOld: Math.min(2, weight(newDisowned.intersection(oldTerms), rarity)),
-    contrast: contrasts(earlier.content, later.content),
+    contrast: contrasts(earlier.content, later.content) || isOtherOfSeries(earlier.content, later.content),
     subjectSwapped: sameFrame && atStart,
     sameOpening: !atStart && wordsOf(earlier.content).slice(0, 3).join() === wordsOf(later.content).slice(0, 3).join(),
   };
@@ -177,14 +202,27 @@ export function compared(earlier: Side, later: Side, { rarity, margin }: Surroun
   };
   const namesOldValue = [...oldNumbers, ...oldNames].some((old) => newDisowned.has(old) && !oldDisowned.has(old));
   const bags = [wordBag('later', later.content), wordBag('around', later.situation.slice(0, 300))];
+  // What is dictated is a tidy sentence, whose measures mean something else than those of talk.
+  const byManner = (values: Features['values']): Features['values'] =>
+    later.situation === ''
+      ? { ...values, ...Object.fromEntries(Object.entries(values).map(([name, x]) => [`dictated.${name}`, x])) }
+      : values;
   return {
-    factors: [{ values: subject }, { values: value, bags }],
+    factors: [{ values: byManner(subject) }, { values: byManner(value), bags }],
     contrast: subject.contrast,
     announced,
     stated: sameFrame || later.situation === '',
     plainSwap:
       (value.onlyNumberSwapped && !atStart && shared >= 0.7) ||
       (namesOldValue && (value.numberAdded || value.nameAdded) && near >= 0.5),
+    conflicting:
+      announced || sameFrame || numberSwapped || value.nameSwapped || value.negationFlips || value.disownsOld > 0,
+    plainRepeat:
+      !value.negationFlips &&
+      !value.numberAdded &&
+      !value.ownsDisowned &&
+      !value.disownsOld &&
+      saysNoMore(...both(termsOf)),
     bringsValue: value.numberAdded || value.nameSwapped || value.valueSwapped || subject.subjectSwapped,
     similarity: earlier.vectors && later.vectors ? cosine(0, 0) : near,
   };

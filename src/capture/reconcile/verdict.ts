@@ -35,7 +35,7 @@ function relationOf(context: Context, candidate: Candidate, neighbour: Neighbour
   const { thresholds } = context.settings;
   const apart =
     neighbour.contrast || Boolean(candidate.package && memory.package && candidate.package !== memory.package);
-  if (!apart && isVerbatim(candidate.content, memory.content)) return 'repeats';
+  if (!apart && (neighbour.plainRepeat || isVerbatim(candidate.content, memory.content))) return 'repeats';
   const changes = changeBelief(context, neighbour);
   // A merge drops the candidate's words, so it must bring no value of its own.
   const repeats =
@@ -48,7 +48,8 @@ function relationOf(context: Context, candidate: Candidate, neighbour: Neighbour
     const isSure =
       changes - (candidate.tentative ? RECONCILE.tentativeMargin : 0) >=
       (thresholds.supersede[memory.type] ?? RECONCILE.supersede[memory.type]);
-    if (isSure && mayOverrule(candidate, neighbour)) return 'contradicts';
+    const isSignalled = candidate.tentative ? neighbour.announced || neighbour.plainSwap : neighbour.conflicting;
+    if (isSure && isSignalled && mayOverrule(candidate, neighbour)) return 'contradicts';
     if (changes >= RECONCILE.doubt && memory.status === 'active') return 'doubts';
   }
   const sharesName = entitiesIn(memory.content).some((entity) => entitiesIn(candidate.content).includes(entity));

@@ -170,7 +170,11 @@ function backendOn(path: string, open: () => Sqlite.Database): Backend {
     },
     beforeMigration: async () => void (await backups?.take('migration')),
     scrub: () => lane.run(() => scrub(true)),
-    tidy: () => lane.run(async () => void (await checkpoint())),
+    tidy: () =>
+      lane.run(async () => {
+        await index.compact(db);
+        await checkpoint();
+      }),
     explain: (error) => explained(error, path),
     async damage() {
       const { rows } = await sql<{ integrity_check: string }>`pragma integrity_check(3)`.execute(db);

@@ -6,6 +6,9 @@ import { VectorCache } from './vector-cache.ts';
 import { quantise } from './vector-table.ts';
 
 const KINDS: Kind[] = ['turn', 'memory'];
+/** From this many documents a term's count is remembered, until this many more are indexed. */
+const COMMON = 200;
+const BURST = 2000;
 
 export const INDEX_SCHEMA: string[] = [
   ...KINDS.flatMap((kind) => [
@@ -35,9 +38,14 @@ export const listed = (values: readonly unknown[]): RawBuilder<unknown> =>
 /** FTS5 for keywords; int8 vectors as BLOBs, scanned in memory. */
 export class SqliteIndex implements IndexDriver {
   readonly #cache = new VectorCache();
+  /** Counting a common term reads all of its postings, and a few more documents hardly change its weight. */
+  readonly #common = new Map<string, number>();
+  #changes = 0;
+  #sinceMerge = 0;
 
   async addTerms(db: Db, shelf: Shelf, documents: { n: number; terms: string[] }[]): Promise<void> {
     const prefix = prefixOf(shelf);
+    this.#changed(documents.length);
     // Plain statements: one of many rows would make FTS5 flush a segment each time.
     const insert = `insert into ${shelf.kind}_terms (rowid, terms) values (?, ?)`;
     for (const { n, terms } of documents) {
@@ -46,17 +54,21 @@ export class SqliteIndex implements IndexDriver {
   }
 
   async remove(db: Db, shelf: Shelf, keys: number[]): Promise<void> {
+    this.#changed(keys.length);
     await sql`delete from ${termsTable(shelf.kind)} where rowid in ${listed(keys)}`.execute(db);
     await this.#dropVectors(db, shelf, keys);
   }
 
   async frequencies(db: Db, shelf: Shelf, terms: string[]): Promise<number[]> {
     const prefix = prefixOf(shelf);
+    const stored = terms.map((term) => prefix + term);
+    const known = stored.map((term) => this.#common.get(shelf.kind + term));
     const { rows } = await sql<{ term: string; doc: number }>`
       select term, doc from ${sql.table(`${shelf.kind}_vocabulary`)}
-      where term in ${listed(terms.map((term) => prefix + term))}`.execute(db);
+      where term in ${listed(stored.filter((_, i) => !known[i]))}`.execute(db);
+    for (const { term, doc } of rows) if (doc >= COMMON) this.#common.set(shelf.kind + term, doc);
     const found = new Map(rows.map(({ term, doc }) => [term, doc]));
-    return terms.map((term) => found.get(prefix + term) ?? 0);
+    return stored.map((term, i) => known[i] ?? found.get(term) ?? 0);
   }
 
   async matching(
@@ -127,6 +139,7 @@ export class SqliteIndex implements IndexDriver {
 
   async reset(db: Db): Promise<void> {
     this.#cache.clear();
+    this.#common.clear();
     // The table of vectors is emptied and not dropped, so that its ids go on growing.
     for (const kind of KINDS) {
       await sql`drop table if exists ${sql.table(`${kind}_vocabulary`)}`.execute(db);
@@ -141,11 +154,25 @@ export class SqliteIndex implements IndexDriver {
 
   /** Merges the keyword index into one segment, which is what takes deleted terms out of it. */
   async purge(db: Db): Promise<void> {
+    this.#sinceMerge = 0;
     for (const kind of KINDS)
       await sql`insert into ${termsTable(kind)} (${termsTable(kind)}) values ('optimize')`.execute(db);
     await sql`delete from spaces where not exists (select 1 from vectors where vectors.space = spaces.space)`.execute(
       db,
     );
+  }
+
+  /** A burst of writes leaves many segments, and a search reads each. Merging rewrites them all, so a few writes wait. */
+  async compact(db: Db): Promise<void> {
+    if (this.#sinceMerge >= BURST) await this.purge(db);
+  }
+
+  #changed(documents: number): void {
+    this.#changes += documents;
+    this.#sinceMerge += documents;
+    if (this.#changes < COMMON) return;
+    this.#changes = 0;
+    this.#common.clear();
   }
 
   async #dropVectors(db: Db, shelf: Shelf, keys: number[]): Promise<void> {
