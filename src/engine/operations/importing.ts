@@ -99,6 +99,7 @@ export async function importFiles(call: Call, { paths, wait, read, dryRun }: Che
     while (!dryRun && (await background.ingest()));
     await takeFiles(files, intake, (done) => progress('keywords', done, files.length));
     if (dryRun) return { sessions: sessions.size, ...tally };
+    await store.access.backend.tidy();
     before = await kept();
     for (const id of reader ? sessions : []) {
       const session = await store.sessions.get(id);
