@@ -60,11 +60,13 @@ export const JUDGE = {
 export const RECONCILE = {
   neighbours: 6,
   /** The belief needed to retire a memory. Facts are strict, preferences loose; two pitfalls seldom contradict. Tuned. */
-  supersede: { fact: 0.52, decision: 0.5, pitfall: 0.6, preference: 0.5 } satisfies Record<MemoryType, number>,
+  supersede: { fact: 0.42, decision: 0.4, pitfall: 0.52, preference: 0.4 } satisfies Record<MemoryType, number>,
   /** The belief needed to take a statement for a restatement. Set high, since a merge drops its words. */
   reinforce: { fact: 0.75, decision: 0.75, pitfall: 0.75, preference: 0.65 } satisfies Record<MemoryType, number>,
   /** From here up to `supersede`, both stay and the pair goes to review. Tuned. */
-  doubt: 0.25,
+  doubt: 0.17,
+  /** On the belief in a shared subject: a loud announcement must not make up for a doubtful one. Tuned. */
+  subjectPower: 2,
   /** On the log-odds of a new value, for saying that something has changed, or in conversation for not saying so. Tuned. */
   announcement: 1,
   /** The least belief in a change of value that leaves no room for doubt. Set. */

@@ -26,7 +26,7 @@ function changeBelief(
   const model = modelFor(context, 'changes');
   const { announcement } = RECONCILE;
   const manner = announced ? announcement : stated ? 0 : -announcement;
-  const belief = probability(model, subject) * sigmoid(logit(model, value) + manner);
+  const belief = probability(model, subject) ** RECONCILE.subjectPower * sigmoid(logit(model, value) + manner);
   return plainSwap ? Math.max(belief, RECONCILE.plainSwap) : belief;
 }
 
