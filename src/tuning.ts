@@ -34,7 +34,7 @@ export const JUDGE = {
   /** On the log-odds. Tuned, but for `policy` and `solved`, which are set so that a plain statement is kept. */
   bonus: {
     /** The reply is a long report, where both classifiers score low. */
-    report: 1.05,
+    report: 1.4,
     accepted: 1,
     policy: 1.5,
     rule: 0.5,
@@ -108,6 +108,10 @@ export const GATE = {
   /** How far an item must stand out from the project's ordinary turns, and what its keywords add to that. Tuned. */
   salience: 1.6,
   keywordSalience: 1,
+  /** What is added for a source longer than this, at most, and for a quote. Tuned. */
+  focusedTokens: 45,
+  sprawlSalience: 1.3,
+  quoteSalience: 0.6,
   /** A prompt needs memory, whatever the gate says, if its best item has this share of its rare words, or this cosine. Set. */
   plainOverlap: 0.6,
   plainSimilarity: 0.68,

@@ -1,4 +1,5 @@
 import { contrasts, cuesIn } from '../language/cues.ts';
+import { tokensOf } from '../language/size.ts';
 import { dot } from '../models/vectors.ts';
 import { isUnconfirmed } from '../records.ts';
 import { GATE } from '../tuning.ts';
@@ -16,10 +17,18 @@ export function objectionTo(item: Ranked, share: number, all: Ranked[], { asks }
   if (item.memory && item.memory.status !== 'active') return item.memory.status;
   if (share < GATE.share || (item.turn && (item.quote?.worth ?? 0) < GATE.leastWorth && !(asks && isAnswer(item))))
     return 'weak';
-  if ((item.salience ?? Infinity) + GATE.keywordSalience * (item.values.coverage ?? 0) < GATE.salience) return 'weak';
+  if ((item.salience ?? Infinity) + GATE.keywordSalience * (item.values.coverage ?? 0) < leastSalience(item))
+    return 'weak';
   if (item.turn && all.some((other) => covers(other, item))) return 'covered';
   const leading = all.filter(isCurrent).slice(0, GATE.overtakers);
   return leading.some((other) => overtakes(other, item)) ? 'overtaken' : undefined;
+}
+
+/** Words cut from a sprawling exchange are a little like every prompt of the project, and must stand out further. */
+function leastSalience({ memory, turn }: Ranked): number {
+  const source = memory ? (memory.origin === 'local' ? memory.situation : '') : turn!.content;
+  const sprawl = Math.log(Math.max(1, tokensOf(source) / GATE.focusedTokens));
+  return GATE.salience + GATE.sprawlSalience * Math.min(1, sprawl) + (turn ? GATE.quoteSalience : 0);
 }
 
 /** Words that would not last are still worth quoting if they are just what was asked about. */
