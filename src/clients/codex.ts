@@ -21,7 +21,7 @@ import { type Details, type HookDialect, heardIn, hookOutput, type Payload, text
 /** Codex allows no more for the end of a session. */
 const ENDING_SECONDS = 3;
 /** Codex gives a server only the variables that are named for it. */
-const PASSED_ON = ['STET_MODE', 'STET_HOME', 'STET_CACHE', 'STET_DATABASE_URL', 'XDG_DATA_HOME', 'XDG_CACHE_HOME'];
+const PASSED_ON = ['STET_MODE', 'STET_HOME', 'STET_CACHE', 'XDG_DATA_HOME', 'XDG_CACHE_HOME'];
 
 /** `codex exec` says so in its transcript's first record. With `--ephemeral` it keeps no transcript. */
 function isHeadless(transcript: string | undefined): boolean {

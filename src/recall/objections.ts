@@ -1,7 +1,7 @@
 import { contrasts, cuesIn } from '../language/cues.ts';
 import { tokensOf } from '../language/size.ts';
 import { dot } from '../models/vectors.ts';
-import { isUnconfirmed } from '../records.ts';
+import { isUnconfirmed, type Memory } from '../records.ts';
 import { GATE } from '../tuning.ts';
 import { type Found, isCurrent, type Ranked, SCALES } from './found.ts';
 import type { Query } from './query.ts';
@@ -24,9 +24,11 @@ export function objectionTo(item: Ranked, share: number, all: Ranked[], { asks }
   return leading.some((other) => overtakes(other, item)) ? 'overtaken' : undefined;
 }
 
-/** Words cut from a sprawling exchange are a little like every prompt of the project, and must stand out further. */
+const isInferred = ({ origin }: Memory): boolean => origin === 'local' || origin === 'reader';
+
+/** Words drawn from a sprawling exchange are a little like every prompt of the project, and must stand out further. */
 function leastSalience({ memory, turn }: Ranked): number {
-  const source = memory ? (memory.origin === 'local' ? memory.situation : '') : turn!.content;
+  const source = memory ? (isInferred(memory) ? memory.situation : '') : turn!.content;
   const sprawl = Math.log(Math.max(1, tokensOf(source) / GATE.focusedTokens));
   return GATE.salience + GATE.sprawlSalience * Math.min(1, sprawl) + (turn ? GATE.quoteSalience : 0);
 }

@@ -1,7 +1,7 @@
 import type { Context } from '../../context.ts';
 import { says } from '../../language/cues.ts';
 import { LIMITS } from '../../limits.ts';
-import { CONFIDENCE, GLOBAL, type Memory } from '../../records.ts';
+import { CONFIDENCE, GLOBAL, type Memory, type Turn } from '../../records.ts';
 import type { Candidate } from '../candidate.ts';
 import { situationOf, tagsOf } from '../describe.ts';
 import { evidenceOf } from '../exchange.ts';
@@ -13,6 +13,7 @@ import type { Batch } from './batch.ts';
 import type { Answer, Written } from './request.ts';
 
 const CUES = 4;
+const MOST_CITED = 4;
 
 /**
  * Carries out the reader's answer. The batch counts as read only at the end, and each step can be taken twice,
@@ -30,11 +31,12 @@ export async function applyAnswer(context: Context, batch: Batch, answer: Answer
       : undefined;
   }
 
-  const rewritten = new Set(answer.memories.map(({ exchange }) => batch.exchanges[exchange - 1]!.turns[0]!.id));
+  const rewritten = new Set(answer.memories.flatMap((written) => citedBy(batch, written).map(({ id }) => id)));
   for (const draft of batch.drafts) {
     const current = await untouched(draft);
     if (current) await withdraw(context, current, rewritten.has(draft.source_turn!) ? null : draft.source_session);
   }
+  const stands = batch.known.map(({ id }) => id);
   for (const written of answer.memories.toSorted((a, b) => a.exchange - b.exchange)) {
     const candidate = await candidateOf(context, batch, written);
     const [repeated] = shown(written.repeats);
@@ -43,13 +45,14 @@ export async function applyAnswer(context: Context, batch: Batch, answer: Answer
       .flatMap(shown)
       .filter(({ pinned, project }) => !pinned && project === candidate.project)
       .map(({ id }) => id);
-    // Its drafts have been withdrawn, and the memories that it was shown it has ruled on.
-    await reconcile(context, {
+    // Its drafts have been withdrawn, and it has ruled on the memories that it was shown or has just written.
+    const { memory } = await reconcile(context, {
       ...candidate,
       ...(repeated && { content: repeated.content }),
       replaces,
-      stands: batch.known.map(({ id }) => id),
+      stands,
     });
+    stands.push(memory.id);
   }
   for (const memory of answer.withdraw.flatMap(({ id }) => shown(id))) {
     const current = await untouched(memory);
@@ -69,11 +72,19 @@ export async function markRead({ store }: Context, { sessions }: Batch): Promise
   for (const [id, { until }] of sessions) await store.sessions.update(id, { read: until });
 }
 
+/** The first turn of each real exchange that a memory cites, its source first. */
+function citedBy({ exchanges }: Batch, { exchange, also }: Written): Turn[] {
+  return [...new Set([exchange, ...(also ?? [])])]
+    .flatMap((n) => exchanges[n - 1]?.turns[0] ?? [])
+    .slice(0, MOST_CITED);
+}
+
 async function candidateOf({ store }: Context, batch: Batch, written: Written): Promise<Candidate | undefined> {
   const exchange = batch.exchanges[written.exchange - 1]!;
   const first = exchange.turns[0]!;
   const { session } = batch.sessions.get(first.session)!;
-  if (!(await store.turns.byIds([first.id])).length) return undefined;
+  const cited = citedBy(batch, written);
+  if ((await store.turns.byIds(cited.map(({ id }) => id))).length < cited.length) return undefined;
   // What the person asked to have kept, saved through Claude, or took back, is settled.
   const settled = await store.memories.list({ sourceSession: session.id });
   if (
@@ -100,7 +111,7 @@ async function candidateOf({ store }: Context, batch: Batch, written: Written): 
     situation: isGlobal ? '' : situationOf(exchange, content),
     package: isGlobal ? null : packageOf(session, content),
     session: session.id,
-    evidence: [evidenceOf(first)],
+    evidence: cited.map((turn) => evidenceOf(turn)),
     at: first.at,
   };
 }

@@ -12,7 +12,7 @@ export const INSTRUCTIONS = `You keep the long-term memory of a coding and writi
 Keep:
 - fact: something about the project or its world that the person stated and a glance at the code would not show (purpose, where things live, limits, who does what), often said in passing inside a request.
 - decision: a design choice that the person made or accepted, with its reason. It may be only "2" or "yes": take its meaning from the reply before, and cite the exchange where it was accepted.
-- pitfall: a fault that could bite again, with its non-obvious cause and its fix. Cite the exchange whose reply found the true cause. Read on first: if a later exchange shows the diagnosis wrong, keep only the one that held.
+- pitfall: a fault that could bite again, with its non-obvious cause and its fix. A quirk of a tool, an API or the environment counts, however short the fix. Cite the exchange whose reply found the true cause. Read on first: if a later exchange shows the diagnosis wrong, keep only the one that held.
 - preference: how the person wants work done in general, often shown by irritation or a correction.
 
 Leave out: one-off orders and feature requests, however detailed, and what the feature being built should do; progress reports and summaries of earlier exchanges; typos, lint and compile errors, and ordinary bugs that are fixed for good and teach nothing; diagnoses that were disproved or never borne out; advice nobody accepted; general knowledge; what is true only today; anything from pasted or quoted text; the assistant repeating a known memory.
@@ -20,17 +20,19 @@ Leave out: one-off orders and feature requests, however detailed, and what the f
 Each memory is one or two sentences that stand alone, under 50 words or 80 Chinese characters, in the person's language, with exact names and numbers. State only what holds now. At most one memory for an exchange, unless it holds two unrelated things.
 
 Answer with JSON alone, in this form:
-{"memories":[{"exchange":3,"type":"pitfall","content":"...","applies_when":["a task or symptom for which this matters, in other words than the content","another"],"tags":["short"],"sure":true,"global":false,"provisional":false,"replaces":[],"repeats":null}],"withdraw":[],"pairs":[]}
+{"memories":[{"exchange":3,"also":[2],"type":"pitfall","content":"...","applies_when":["a task or symptom for which this matters, in other words than the content","another"],"tags":["short"],"sure":true,"global":false,"provisional":false,"replaces":[],"repeats":null}],"withdraw":[],"pairs":[]}
+- also: up to three other exchanges in which the same thing was asked for, proposed, settled or confirmed. They are kept as its evidence.
 - sure: false if the person hedged or it is the assistant's unconfirmed claim. global: true only for a preference that the person said holds for all their projects. provisional: true if stated as for now.
 - replaces: ids of known memories that this makes untrue. If a later exchange changes what an earlier one here settled, write only the later.
 - repeats: the id of a known memory that the person merely said again.
 - Memories marked DRAFT were guessed by rules from these exchanges, and are dropped unless you write a memory for that exchange. Judge those exchanges as you would any other.
-- withdraw: ids of known memories that these exchanges show to be wrong, as {"id":"...","exchange":5}.
+- withdraw: ids of known memories that these exchanges show to be wrong, or that are fragments with no meaning alone, as {"id":"...","exchange":5}.
 - pairs: for each doubtful pair, {"pair":1,"verdict":"both"} if both are true, or "later" if the later replaces the earlier.`;
 
 const exchangeNumber = z.int().min(1);
 const Written = z.object({
   exchange: exchangeNumber,
+  also: z.array(exchangeNumber).nullish(),
   type: z.enum(MEMORY_TYPES),
   content: z.string().trim().min(4).max(600),
   applies_when: z.array(z.string()).nullish(),
