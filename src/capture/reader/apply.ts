@@ -46,13 +46,13 @@ export async function applyAnswer(context: Context, batch: Batch, answer: Answer
       .filter(({ pinned, project }) => !pinned && project === candidate.project)
       .map(({ id }) => id);
     // Its drafts have been withdrawn, and it has ruled on the memories that it was shown or has just written.
-    const { memory } = await reconcile(context, {
+    const outcome = await reconcile(context, {
       ...candidate,
       ...(repeated && { content: repeated.content }),
       replaces,
       stands,
     });
-    stands.push(memory.id);
+    if (outcome) stands.push(outcome.memory.id);
   }
   for (const memory of answer.withdraw.flatMap(({ id }) => shown(id))) {
     const current = await untouched(memory);

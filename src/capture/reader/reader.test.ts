@@ -46,6 +46,24 @@ test('writes memories with their evidence and cues, withdraws the drafts, and dr
   expect(api.requests).toHaveLength(1);
 });
 
+test('keeps every real exchange that is cited as evidence, and lets the memories of one answer stand together', async () => {
+  const t = await testEngine();
+  const api = await chatApi([
+    {
+      memories: [
+        { exchange: 2, also: [1, 2, 9], type: 'fact', content: 'The queue listens on port 8080.' },
+        { exchange: 3, type: 'fact', content: 'The queue listens on port 9090.' },
+      ],
+    },
+  ]);
+  await read(t, t.transcript(1).talk(...CHOICE, ['and the second port?', 'Opened.']), api.url);
+  const turns = await t.store.turns.list({});
+  const [later, earlier] = await t.call('list');
+  expect(later.evidence).toEqual([turns[4].id]);
+  expect(earlier.source_turn).toBe(turns[2].id);
+  expect(earlier.evidence.toSorted()).toEqual([turns[0].id, turns[2].id].sort());
+});
+
 test('replaces and settles known memories, but never one that is pinned', async () => {
   const t = await testEngine({ now: () => Date.now() - 5 * DAY });
   const [queue, pinned] = [

@@ -34,6 +34,8 @@ test.each([
   ['Never commit the .env file.', 'Never commit the node_modules folder.'],
   ['测试环境的数据库是 MySQL 5.7', '生产环境的数据库现在升级到 MySQL 8.0 了'],
   ['图片最大 5MB', '视频最大 200MB'],
+  ['Shard 17 retries 3 times.', 'Shard 18 retries 3 times.'],
+  ['第 3 章最多 4000 字', '第 4 章最多 4000 字'],
 ])('"%s" and "%s" both stay', async (first, second) => {
   const { remember, contents } = await testEngine();
   await remember(first);
