@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import Sqlite from 'better-sqlite3';
+import { expect, onTestFinished, test } from 'vitest';
 import { claudeSession } from './support/claude-code.ts';
 import { sandbox } from './support/sandbox.ts';
 import { filesHolding, git, write } from './support/scratch.ts';
@@ -105,6 +106,16 @@ test('a pause that could not be recorded says so', async () => {
   const box = sandbox();
   write(join(box.store, 'stet.db'), 'not a database '.repeat(500));
   expect((await box.hook('UserPromptSubmit', { prompt: '/stet:pause' })).reason).toContain('NOT known to be paused');
+});
+
+test('a command that writes does not claim success on a locked store', async () => {
+  const box = sandbox();
+  await box.stet(['remember', 'Kettles are descaled monthly']);
+  await box.stet(['stop']);
+  const holder = new Sqlite(join(box.store, 'stet.db')).exec('begin immediate');
+  onTestFinished(() => void holder.close());
+  const { reason } = await box.hook('UserPromptSubmit', { prompt: '/stet:remember Teapots are never washed' });
+  expect(reason).toContain('may not have been saved');
 });
 
 test("a command of the person's own is neither overwritten, answered nor removed", async () => {

@@ -38,7 +38,13 @@ export async function handleHook(payload: unknown, setting: HookSetting): Promis
     if (!dialect || !heard || env.STET_READING) return '';
     setting.onSession?.(heard.session);
     const caller = { ...cautiousCaller(setting), folder: heard.folder, session: heard.session };
-    const result = await inTime(dispatch(caller, bounded(heard.event), setting), HOOK_DEADLINE_MS, 'the store');
+    const result = await inTime(dispatch(caller, bounded(heard.event), setting), HOOK_DEADLINE_MS, 'the store').catch(
+      (error): EventResult => {
+        // A slash command that failed must still say so.
+        recordFault(home, 'hook', error);
+        return {};
+      },
+    );
     const output = dialect.answer(payload as Payload, result);
     return output ? JSON.stringify(output) : '';
   } catch (error) {
@@ -104,7 +110,9 @@ async function dispatch(caller: Caller, event: SessionEvent, { home, worker }: H
     withoutWorker(home, caller, event, false).catch((error) => {
       // It may be the only event that knows the session's project.
       if (event.kind === 'start') note();
-      if (isOver || !(error instanceof StetError && error.code === 'unavailable')) throw error;
+      // What is written to a copy is lost, so a command that writes must fail.
+      const writes = isOver || (event.kind === 'order' && event.order !== 'recall');
+      if (writes || !(error instanceof StetError && error.code === 'unavailable')) throw error;
       swallow(error);
       return withoutWorker(home, caller, event, true);
     }),
