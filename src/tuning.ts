@@ -17,6 +17,8 @@ export const EMBEDDING = {
 export const JUDGE = {
   /** Below this, an exchange's best sentence is not worth an embedding. Set. */
   sentenceFloor: 0.03,
+  /** Nor is a draft below this belief by words alone. Tuned. */
+  wordsFloor: 0.2,
   /** A sentence joins the best one if it is this likely to last, relative to it. Tuned. */
   companionShare: 0.45,
   valueShare: 0.1,
@@ -73,6 +75,8 @@ export const RECONCILE = {
   plainSwap: 0.9,
   /** A draft that the judge doubts needs this much more belief to retire a memory. Set. */
   tentativeMargin: 0.15,
+  /** Unless it tells of a change, such a draft is compared only if it shares this much of its rare words with a memory. Set. */
+  touching: 0.3,
   /** The cosine at which two memories are linked, and how many links a new memory gets at most. Set. */
   linkSimilarity: 0.5,
   links: 4,

@@ -62,12 +62,13 @@ export async function extracted(context: Context, sitting: Sitting, taken: strin
 async function judged(context: Context, sitting: Sitting, draft: Draft): Promise<Candidate | undefined> {
   if (draft.belief < JUDGE.sentenceFloor && !(sitting.exchange.failed && says(draft.content, 'diagnosis')))
     return undefined;
-  const belief = lastingBelief(
-    context,
-    sitting.exchange,
-    await lastingFeatures(context, sitting.exchange, sitting.previous, draft),
-    draft,
-  );
+  const { exchange, previous } = sitting;
+  const beliefBy = async (means: Pick<Context, 'space' | 'urgent'>): Promise<number> =>
+    lastingBelief(means, exchange, await lastingFeatures(means, exchange, previous, draft), draft);
+  // Embedding is nearly all of the judge's time, and most drafts are hopeless by their words alone.
+  const byWords = await beliefBy({ ...context, space: undefined });
+  if (byWords < JUDGE.wordsFloor) return undefined;
+  const belief = context.space ? await beliefBy(context) : byWords;
   if (belief < JUDGE.tentative) return undefined;
   const sure = belief >= JUDGE.keep || (draft.byPerson && (await wasSaidBefore(context, sitting, draft)));
   const confirmed = draft.byPerson && !says(draft.content, 'hedge');

@@ -4,7 +4,7 @@ import { rarestTerms } from '../../recall/bm25.ts';
 import { GLOBAL, type Memory } from '../../records.ts';
 import { DEPTH, RECONCILE } from '../../tuning.ts';
 import type { Candidate } from '../candidate.ts';
-import { type Comparison, compared, nearness, type Side } from './pair.ts';
+import { type Comparison, compared, nearness, type Side, tellsOfChange } from './pair.ts';
 
 /** A memory and a candidate, compared in the order in which they were said. */
 export interface Neighbour extends Comparison {
@@ -15,6 +15,13 @@ export interface Neighbour extends Comparison {
 
 /** Rarity is reckoned as if a small store had this many memories, most of them about other things. */
 const SMALLEST_STORE = 60;
+
+/** Whether a doubtful candidate is worth embedding: it tells of a change, or is much in some memory's words. */
+export async function mayTouchAny(context: Context, candidate: Candidate): Promise<boolean> {
+  if (tellsOfChange(candidate.content) || tellsOfChange(candidate.situation ?? '')) return true;
+  const byWords = await neighboursOf({ ...context, space: undefined }, candidate, undefined);
+  return byWords.some(({ plainSwap, similarity }) => plainSwap || similarity >= RECONCILE.touching);
+}
 
 /** The memories nearest to a candidate, retired ones too, so that the order of import does not matter. */
 export async function neighboursOf(

@@ -71,6 +71,8 @@ export function nearness(a: Side, b: Side, rarity: Surroundings['rarity']): numb
     : words;
 }
 
+export const tellsOfChange = (text: string): boolean => says(text, 'overturn') || says(text, 'former');
+
 /** Whether the two say the same, word for word. */
 export const isVerbatim = (a: string, b: string): boolean =>
   wordsOf(a).join(' ') === wordsOf(b).join(' ') && wordsOf(a).length > 0;
@@ -135,7 +137,7 @@ export function compared(earlier: Side, later: Side, { rarity, margin }: Surroun
   const sameFrame = shared >= 0.5;
   const cues = cuesIn(later.content, ['change', 'overturn', 'former', 'addition', 'standing', 'hedge']);
   const cuesAround = cuesIn(later.situation, ['change', 'overturn', 'former']);
-  const announced = [...cues, ...cuesAround].some((cue) => cue === 'overturn' || cue === 'former');
+  const announced = tellsOfChange(later.content) || tellsOfChange(later.situation);
   const near = nearness(earlier, later, rarity);
   const swapped = <T>(a: Set<T>, b: Set<T>): boolean => a.difference(b).size > 0 && b.difference(a).size > 0;
   const numberSwapped = swapped(oldNumbers, newNumbers);

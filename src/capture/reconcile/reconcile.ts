@@ -8,7 +8,7 @@ import type { Candidate } from '../candidate.ts';
 import { tagsOf } from '../describe.ts';
 import { memoryVectors, saveMemoryVectors } from '../embed.ts';
 import { change, currentOf, supersede } from './history.ts';
-import { neighboursOf } from './neighbours.ts';
+import { mayTouchAny, neighboursOf } from './neighbours.ts';
 import { type Verdict, verdictOn } from './verdict.ts';
 
 export interface Outcome {
@@ -25,6 +25,7 @@ export interface Outcome {
  */
 export async function reconcile(context: Context, candidate: Candidate): Promise<Outcome | undefined> {
   const { space, urgent } = context;
+  if (candidate.tentative && !(await mayTouchAny(context, candidate))) return undefined;
   const vectors = space && (await memoryVectors(space, { situation: '', cues: [], ...candidate }, urgent));
   const verdict = verdictOn(context, candidate, await neighboursOf(context, candidate, vectors));
   if (candidate.tentative && !verdict.repeats && !verdict.contradicts.length) return undefined;
