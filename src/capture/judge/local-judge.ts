@@ -65,7 +65,7 @@ async function judged(context: Context, sitting: Sitting, draft: Draft): Promise
   const { exchange, previous } = sitting;
   const beliefBy = async (means: Pick<Context, 'space' | 'urgent'>): Promise<number> =>
     lastingBelief(means, exchange, await lastingFeatures(means, exchange, previous, draft), draft);
-  // Embedding is nearly all of the judge's time, and most drafts are hopeless by their words alone.
+  // Embedding is most of the judge's time, and many drafts are hopeless by their words alone.
   const byWords = await beliefBy({ ...context, space: undefined });
   if (byWords < JUDGE.wordsFloor) return undefined;
   const belief = context.space ? await beliefBy(context) : byWords;
